@@ -1,0 +1,1 @@
+name: ddpg  # a deterministic actor and one critic

@@ -1,0 +1,14 @@
+# @package _global_
+train:
+  updates_per_step: 0.5  # discrete tasks are cheap to simulate
+agent:
+  name: dqn  # double, duelling Q-learning for discrete actions
+  width: 128  # one network does all the work
+  depth: 2  # hidden layers
+  target_every: 50  # the target is frozen for this many updates
+  target_rate: 1.0  # and then replaced
+exploration:
+  random_share: 1.0  # epsilon at first
+  final_random_share: 0.05  # and in the end
+  decay_steps: 10000  # environment steps between the two
+  hold_steps: 1  # a new choice on every step

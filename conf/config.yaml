@@ -1,0 +1,99 @@
+# Every setting, with the values of `recipe=general`. Later entries of this list override earlier.
+defaults:
+  - schema
+  - _self_
+  - env: reach
+  - recipe: tuned
+  - optional per_task: ${recipe}/${env}
+  - agent: ddpg
+  - logger: [local]
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+  - override hydra/help: her
+
+seed: 0  # the same seed and settings give the same weights on one machine
+device: auto  # auto, cpu or cuda; auto takes a GPU only for networks large enough to gain
+
+train:
+  steps: 100000  # the budget of environment steps; the run ends with the round that reaches it
+  stop_at: null  # stop at this success, once 100 further episodes confirm it
+  threads: null  # the cores that this run may use; null: its share of the machine
+  round_episodes: 2  # episodes played between two stretches of learning
+  episode_steps: null  # cut training episodes short; evaluation always plays them whole
+  warmup_steps: 500  # random actions, before any update
+  updates_per_step: 1.5  # gradient steps for each environment step
+  start_from: null  # a policy whose weights to start from
+  simulator_timeout: 600  # seconds that a worker may take for five episodes
+
+eval:
+  every: 2000  # environment steps between evaluations, and between lines of metrics
+  episodes: 20  # in each evaluation; 0 turns it off
+  video_every: null  # environment steps between videos of an evaluation episode
+
+checkpoint:
+  every: 10000  # environment steps between checkpoints
+
+agent:
+  inputs: relative  # plain; relative adds offsets to the goal; geometric uses env.knowledge
+  mirror: false  # train on the mirror images that env.knowledge declares
+  width: 64  # units in each hidden layer
+  depth: 3  # hidden layers
+  layer_norm: true  # in the critic
+  precision: auto  # auto, fp32 or bf16; auto takes bf16 where it is native and faster
+  batch_size: 128  # rows in each update
+  discount: null  # null: 1 - 3 / episode length, kept from 0.9 to 0.99
+  learning_rate: 0.001  # of Adam, for every network
+  settle_updates: 60000  # the learning rate is 1/2 after this many updates, 1/3 after twice...
+  pessimistic_start: true  # values of goal tasks start at the lowest possible
+  target_every: 4  # updates between moves of the target networks
+  target_rate: 0.05  # how far each move takes them towards the trained networks
+  actor_every: 2  # critic updates for each actor update
+  action_penalty: 0.1  # on the mean squared action (ddpg, td3)
+  target_actor: false  # bootstrap with the target actor (ddpg, td3)
+  target_noise: 0.0  # added to the bootstrapped action (ddpg, td3)
+  average_policy: true  # evaluate and save the target actor, which is steadier
+  critics: 1  # how many; the most cautious is believed
+  quantiles: 1  # outputs of each critic; above 1, it learns the return's distribution
+  dropped_quantiles: 0  # the highest quantiles left out of the target, for each critic
+  temperature: 0.05  # the first weight of entropy, which is then learned (sac, tqc)
+
+exploration:
+  noise: 0.2  # standard deviation, where actions span -1 to 1
+  final_noise: null  # after decay_steps; null: no decay
+  noise_kind: gaussian  # or ornstein_uhlenbeck
+  noise_pull: 0.15  # how fast ornstein_uhlenbeck noise returns to zero, each step
+  random_share: 0.2  # of actions that are uniformly random; epsilon, for dqn
+  final_random_share: null  # after decay_steps; null: no decay
+  decay_steps: 50000  # environment steps over which both move linearly to their final values
+  hold_steps: 2  # steps for which each draw of noise or of a random action is kept
+  guide_share: 0.5  # of steps on which a learned reaching skill heads for the object
+  guide_distance: null  # the guide lets go this near the object; null: from the task's scale
+  guide_steps: 30000  # environment steps after which the guide retires; null: never
+  curriculum: null  # bring training goals nearer until this share of episodes succeeds
+
+replay:
+  capacity: 1000000  # transitions
+  strategy: future  # hindsight goals: future, final, episode, random, or none for no relabelling
+  hindsight_share: 0.8  # of rows that get a hindsight goal
+  task_goal_share: 0.1  # of rows that get the task's goal of another episode
+  jitter: 0.13  # noise on hindsight goals, as a share of the spread of the task's goals
+  nearby_share: 0.2  # of hindsight goals that are scattered much further, to teach near misses
+  return_steps: 1  # rewards summed before bootstrapping
+  moved_share: 0.5  # of rows drawn only from episodes in which the achieved goal moved
+  met_weight: 0.2  # how much a row counts if its goal was met before the step
+  rewarded_share: null  # make this share of each batch rewarded rows
+  error_priority: 0.0  # draw rows in proportion to their TD error to this power
+
+search:
+  objective: area  # what a job returns to a sweeper, which maximises it: area or steps
+  target: 0.9  # the success that `steps` waits for
+  seeds: 1  # a job trains this many seeds, from `seed` up, and returns their mean
+
+hydra:
+  # The run writes .hydra/ itself, once it is sure that the folder is free.
+  output_subdir: null
+  run:
+    dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S}_${slug:${env.name}}_${agent.name}_seed${seed}_${unique:}
+  sweep:
+    dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S}_sweep_${unique:}
+    subdir: ${hydra.job.num}_${slug:${env.name}}_${agent.name}_seed${seed}

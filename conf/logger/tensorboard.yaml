@@ -1,0 +1,1 @@
+tensorboard: true  # event files in the run's tensorboard/ folder

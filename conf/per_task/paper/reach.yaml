@@ -1,0 +1,5 @@
+# @package _global_
+train:
+  steps: 10000  # Reach needs no more
+eval:
+  every: 500  # fine enough to show when it is solved

@@ -1,0 +1,15 @@
+# @package _global_
+train:
+  steps: 15000  # 90% comes in the first third; the rest makes it reliable
+  episode_steps: 25  # more first contacts for the same steps
+  warmup_steps: 300  # the guide learns to reach meanwhile
+  updates_per_step: 3  # steps are dearer than updates
+eval:
+  every: 500  # fine enough to show when it is solved
+agent:
+  batch_size: 256  # steadier than 128, for a third more time
+  discount: 0.9  # a push takes about ten steps
+  settle_updates: 20000  # slow down once it is solved
+exploration:
+  hold_steps: 1  # new noise on every step
+  guide_steps: 5000  # by then the policy finds the block by itself

@@ -1,0 +1,1 @@
+"""What a task is. No torch, no Hydra."""

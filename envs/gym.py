@@ -1,0 +1,69 @@
+"""Any Gymnasium environment as a batch of episodes."""
+
+import contextlib
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from her.envs.base import Array, Observation, Step, Task
+from her.envs.spec import Spec, flatten
+from her.errors import HerError
+
+Env = gymnasium.Env[Any, Any]
+SUCCESS_KEYS = ("is_success", "success")
+
+
+def make_env(task: Task, **kwargs: Any) -> Env:
+    """The unmodified environment, exactly as `gymnasium.make` gives it."""
+    module = task.id.rpartition(":")[0]
+    if module and os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())  # as `python -m` would: users keep their module here
+    # The import prints a notice about the unrelated Adroit tasks.
+    with contextlib.redirect_stderr(io.StringIO()):
+        importlib.import_module("gymnasium_robotics")
+    try:
+        return gymnasium.make(task.id, disable_env_checker=True, **{**task.kwargs, **kwargs})
+    except Exception as error:
+        key = f"env.id={task.id}" + (f" with env.kwargs={task.kwargs}" if task.kwargs else "")
+        cause = str(error).partition(" was raised from the environment creator")[0]
+        raise HerError(f"cannot make {key}: {cause}") from error
+
+
+def success_of(info: dict[str, Any]) -> float:
+    return next((float(info[key]) for key in SUCCESS_KEYS if key in info), np.nan)
+
+
+def stack(observations: Sequence[Observation]) -> Observation:
+    return Observation(*map(np.concatenate, zip(*observations, strict=True)))
+
+
+class GymEnvs:
+    """One environment for each running episode, made when first needed."""
+
+    width = 5  # a Fetch simulator takes 15 MB, and wider batches act no faster
+
+    def __init__(self, task: Task, spec: Spec) -> None:
+        self.task, self.spec = task, spec
+        self.envs: list[Env] = []
+
+    def reset(self, seeds: Sequence[int]) -> Observation:
+        self.envs += [make_env(self.task) for _ in seeds[len(self.envs) :]]
+        starts = [env.reset(seed=seed)[0] for env, seed in zip(self.envs, seeds, strict=False)]
+        return stack([self.spec.flatten(start) for start in starts])
+
+    def step(self, episodes: Array, actions: Array) -> Step:
+        rows = []
+        for episode, action in zip(episodes, self.spec.scale(actions), strict=True):
+            seen, reward, terminated, truncated, info = self.envs[episode].step(action)
+            read = flatten(self.spec.info, info)[0] if self.spec.info else ()
+            rows.append(
+                (self.spec.flatten(seen), reward, terminated, truncated, success_of(info), read)
+            )
+        observations, *columns = zip(*rows, strict=True)
+        return Step(stack(observations), *map(np.array, columns))

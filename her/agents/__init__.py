@@ -1,0 +1,1 @@
+"""Learning rules, and how they explore."""

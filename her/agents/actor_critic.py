@@ -1,0 +1,94 @@
+"""The one actor-critic update. DDPG, TD3, SAC and TQC differ in the parts passed to it."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import torch
+from torch import Tensor, nn
+
+from her.agents.core import Agent, Diagnostics, Minibatch, Workbench
+from her.agents.optimiser import Trained
+from her.envs.base import Task
+from her.envs.spec import Spec
+from her.networks.inputs import View
+from her.networks.mlp import MLP
+
+Judge = Callable[[Tensor], Tensor]
+
+
+class Actor(Protocol):
+    network: Trained[MLP]
+
+    def next_action(self, inputs: Tensor) -> tuple[Tensor, Tensor | float]:
+        """The action whose value is bootstrapped, and a bonus on that value."""
+        ...
+
+    def improve(self, inputs: Tensor, judge: Judge, pace: float) -> Diagnostics:
+        """One step towards actions that `judge` values higher."""
+        ...
+
+
+class Estimator(Protocol):
+    """How critics' outputs, [rows, critics, quantiles], are read and trained."""
+
+    def cautious(self, values: Tensor) -> Tensor:
+        """The values to bootstrap from, [rows, samples]."""
+        ...
+
+    def expected(self, values: Tensor) -> Tensor:
+        """The value for the actor to raise, [rows, 1]."""
+        ...
+
+    def loss(self, values: Tensor, targets: Tensor) -> Tensor:
+        """[rows, any]"""
+        ...
+
+
+class Critics(nn.Module):
+    def __init__(self, members: list[MLP]) -> None:
+        super().__init__()
+        self.members = nn.ModuleList(members)
+
+    def forward(self, inputs: Tensor, actions: Tensor) -> Tensor:
+        joined = torch.cat([inputs, actions], dim=1)
+        return torch.stack([member.forward(joined) for member in self.members], dim=1)
+
+
+class ActorCritic(Agent):
+    saved = (*Agent.saved, "actor")
+
+    def __init__(
+        self,
+        task: Task,
+        spec: Spec,
+        view: View,
+        bench: Workbench,
+        make_actor: Callable[[int, int, Workbench], Actor],
+        estimator: Estimator,
+    ) -> None:
+        super().__init__(task, spec, view, bench)
+        settings = self.settings
+        self.actor = make_actor(self.inputs.size, spec.action_size, bench)
+        self.acting, self.estimator = self.actor.network, estimator
+        sizes = self.inputs.size + spec.action_size, settings.quantiles
+        members = [bench.mlp(*sizes, settings.layer_norm) for _ in range(settings.critics)]
+        self.critic = Trained(Critics(members), settings.learning_rate)
+
+    def update(self, rows: Minibatch, pace: float) -> tuple[Tensor, Diagnostics]:
+        with torch.no_grad():
+            next_action, bonus = self.actor.next_action(rows.after)
+            next_value = self.estimator.cautious(self.critic.target(rows.after, next_action))
+            target = self.bounded(rows.reward + rows.discount * (next_value + bonus))
+        value = self.critic.online(rows.before, rows.action)
+        loss = (rows.weight * self.estimator.loss(value, target)).mean()
+        self.critic.minimise(loss, pace)
+
+        diagnostics = {"loss/critic": loss, "train/q": value}
+        if self.updates % self.settings.actor_every == 0 and self.updates >= self.actor_waits:
+            diagnostics |= self.actor.improve(
+                rows.before, lambda action: self.values(self.critic.online, rows.before, action), pace
+            )
+        return target.mean(dim=1) - value.detach().mean(dim=(1, 2)), diagnostics
+
+    def values(self, critic: Critics, inputs: Tensor, actions: Tensor) -> Tensor:
+        return self.estimator.expected(critic(inputs, actions))

@@ -1,0 +1,174 @@
+"""What all agents share: input scaling, value bounds, and the loop over minibatches."""
+
+import copy
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from her.agents.optimiser import Trained
+from her.data import Batch, Episodes
+from her.envs.base import Array, Observation, Task
+from her.envs.spec import Spec
+from her.errors import HerError
+from her.networks.inputs import View, turn
+from her.networks.mlp import MLP
+from her.networks.normaliser import Normaliser
+from her.networks.policy import Policy
+from her.settings import AgentSettings
+from her.state import Stateful
+
+Diagnostics = dict[str, Tensor]
+ADOPTED_ROWS = 1_000_000  # how many rows the input statistics of a loaded policy count for
+
+
+class Minibatch(NamedTuple):
+    """A `Batch` as the networks take it. Single values are [rows, 1]."""
+
+    before: Tensor
+    action: Tensor
+    reward: Tensor
+    discount: Tensor
+    after: Tensor
+    weight: Tensor
+
+
+@dataclass
+class Workbench:
+    """Makes an agent's networks and random numbers, on its device and from its seed."""
+
+    settings: AgentSettings
+    device: torch.device
+    dtype: torch.dtype
+    rng: np.random.Generator
+
+    def mlp(self, inputs: int, outputs: int, layer_norm: bool = False) -> MLP:
+        sizes = [inputs, *[self.settings.width] * self.settings.depth, outputs]
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(int(self.rng.integers(2**63)))
+            return MLP(sizes, layer_norm, self.dtype).to(self.device)
+
+    def tensor(self, values: Array) -> Tensor:
+        return torch.from_numpy(values.astype(np.float32, copy=False)).to(self.device)
+
+    def noise(self, like: Tensor) -> Tensor:
+        return self.tensor(self.rng.standard_normal(like.shape, np.float32))
+
+
+class Agent(Stateful):
+    """A subclass builds `acting` and `critic`, and gives `update` and `values`."""
+
+    saved = ("normaliser", "rng", "updates", "reward_range", "actor_waits", "critic")
+    acting: Trained[MLP]  # the network that becomes the policy
+    critic: Trained[Any]
+
+    def __init__(self, task: Task, spec: Spec, view: View, bench: Workbench) -> None:
+        self.task, self.spec, self.view, self.bench = task, spec, view, bench
+        self.settings, self.rng = bench.settings, bench.rng
+        self.inputs = view.inputs(spec, task.knowledge)
+        self.normaliser = Normaliser(self.inputs.emphasis)
+        self.updates = self.actor_waits = 0
+        self.reward_range = [0.0, 0.0]
+
+    def update(self, rows: Minibatch, pace: float) -> tuple[Tensor, Diagnostics]:
+        """One gradient step. Returns each row's TD error, and what to log."""
+        raise NotImplementedError
+
+    def values(self, critic: Any, inputs: Tensor, actions: Tensor) -> Tensor:
+        """What `critic` expects of the policy's own actions."""
+        raise NotImplementedError
+
+    def learn(self, batch: Batch) -> tuple[Array, dict[str, float]]:
+        """One update for every `batch_size` rows. Encoding them together is much cheaper."""
+        self._widen_bounds(*batch.reward_range)
+        settings, errors, logged = self.settings, [], {}
+        columns = [column.split(settings.batch_size) for column in self._encode(batch)]
+        for rows in map(Minibatch, *columns):
+            pace = 1 / (1 + self.updates / (settings.settle_updates or math.inf))
+            error, diagnostics = self.update(rows, pace)
+            errors.append(error)
+            logged.update(diagnostics)
+            self.updates += 1
+            if self.updates % settings.target_every == 0:
+                for network in {self.critic, self.acting}:
+                    network.move_target(settings.target_rate)
+        metrics = {name: value.detach().mean().item() for name, value in logged.items()}
+        if not math.isfinite(sum(metrics.values()) + self.acting.weights.sum().item()):
+            raise HerError(
+                f"the loss turned NaN or infinite by update {self.updates:,};"
+                " try a lower agent.learning_rate"
+            )
+        return torch.cat(errors).cpu().numpy(), metrics
+
+    def bounded(self, values: Tensor) -> Tensor:
+        """No return lies outside what the lowest and highest rewards add up to."""
+        return values.clamp(*self.value_range)
+
+    @property
+    def value_range(self) -> tuple[float, float]:
+        assert self.settings.discount is not None
+        low, high = (reward / (1 - self.settings.discount) for reward in self.reward_range)
+        return low, high
+
+    def policy(self, averaged: bool = False) -> Policy:
+        """A frozen copy; `averaged` takes the target network, which is steadier."""
+        network = self.acting.target if averaged else self.acting.online
+        weights = [weight.detach().cpu().numpy().T.copy() for weight, _ in network.layers]
+        biases = [bias.detach().cpu().numpy().copy() for _, bias in network.layers]
+        return Policy(self.task, self.spec, self.view, *self.normaliser.statistics, weights, biases)
+
+    def adopt(self, policy: Policy, wait: int) -> None:
+        """Starts from a trained policy, left alone for `wait` updates while the critic learns."""
+        shapes = [[weight.shape for weight in p.weights] for p in (policy, self.policy())]
+        if shapes[0] != shapes[1]:
+            raise HerError(
+                f"train.start_from has layers of {shapes[0]}, but this run needs {shapes[1]};"
+                " use the same agent, agent.width and agent.depth, on a task of the same shapes"
+            )
+        arrays = [a for w, b in zip(policy.weights, policy.biases, strict=True) for a in (w.T, b)]
+        self.acting.weights.copy_(self.bench.tensor(np.concatenate(arrays, axis=None)))
+        self.acting.move_target(1.0)
+        self.normaliser.assume(policy.mean, policy.spread, ADOPTED_ROWS)
+        self.actor_waits = wait
+
+    def valuation(self) -> Callable[[Episodes], float]:
+        """The mean Q of episodes, by the critic as it is now, however much later it is asked."""
+        critic, normaliser = copy.deepcopy(self.critic.online), copy.copy(self.normaliser)
+
+        def mean_value(episodes: Episodes) -> float:
+            inputs, actions = self._localise(episodes.before, episodes.action[episodes.taken])
+            with torch.no_grad():
+                tensors = map(self.bench.tensor, (normaliser(inputs), actions))
+                return self.values(critic, *tensors).mean().item()
+
+        return mean_value
+
+    def _localise(self, seen: Observation, actions: Array) -> tuple[Array, Array]:
+        inputs, heading = self.inputs(seen)
+        return inputs, turn(actions, heading, -1)
+
+    def _encode(self, batch: Batch) -> Minibatch:
+        before, action = self._localise(batch.before, batch.action)
+        after = self.inputs(batch.after)[0]
+        if self.settings.mirror and len(self.inputs.input_mirrors) > 1:
+            image = self.rng.integers(len(self.inputs.input_mirrors), size=len(action))
+            signs = self.inputs.input_mirrors[image]
+            before, after = before * signs, after * signs
+            action = action * self.inputs.action_mirrors[image]
+        self.normaliser.observe(before[: max(1024, self.settings.batch_size)])
+        reward, discount, weight = (v[:, None] for v in (batch.reward, batch.discount, batch.weight))
+        columns = self.normaliser(before), action, reward, discount, self.normaliser(after), weight
+        return Minibatch(*map(self.bench.tensor, columns))
+
+    def _widen_bounds(self, low: float, high: float) -> None:
+        self.reward_range = [min(self.reward_range[0], low), max(self.reward_range[1], high)]
+        if self.updates == 0 and self.settings.pessimistic_start and self.spec.goal_size:
+            # Most goals start out of reach. From there, only real progress raises a value.
+            for network in self.critic.online.modules():
+                if isinstance(network, MLP):
+                    network.layers[-1][1].detach().add_(self.value_range[0])
+            self.critic.move_target(1.0)

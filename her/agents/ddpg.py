@@ -1,0 +1,42 @@
+"""DDPG (Lillicrap et al. 2015). With two critics and target noise it is TD3 (Fujimoto 2018)."""
+
+from torch import Tensor
+
+from her.agents.actor_critic import Judge
+from her.agents.core import Diagnostics, Workbench
+from her.agents.optimiser import Trained
+from her.state import Stateful
+
+
+class DeterministicActor(Stateful):
+    saved = ("network",)
+
+    def __init__(self, inputs: int, actions: int, bench: Workbench) -> None:
+        self.bench, self.settings = bench, bench.settings
+        self.network = Trained(bench.mlp(inputs, actions), self.settings.learning_rate)
+
+    def next_action(self, inputs: Tensor) -> tuple[Tensor, float]:
+        network = self.network.target if self.settings.target_actor else self.network.online
+        action = network(inputs).tanh()
+        if self.settings.target_noise:
+            noise = self.settings.target_noise * self.bench.noise(action).clamp(-2.5, 2.5)
+            action = (action + noise).clamp(-1, 1)
+        return action, 0.0
+
+    def improve(self, inputs: Tensor, judge: Judge, pace: float) -> Diagnostics:
+        action = self.network.online(inputs).tanh()
+        loss = self.settings.action_penalty * action.square().mean() - judge(action).mean()
+        self.network.minimise(loss, pace)
+        return {"loss/actor": loss}
+
+
+class LowestCritic:
+    """Each critic fits the mean return, and the lowest of them is believed."""
+
+    def cautious(self, values: Tensor) -> Tensor:
+        return values[:, 0] if values.shape[1] == 1 else values.amin(dim=1)
+
+    expected = cautious
+
+    def loss(self, values: Tensor, targets: Tensor) -> Tensor:
+        return (values.flatten(1) - targets).square()

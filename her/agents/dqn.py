@@ -1,0 +1,41 @@
+"""DQN for discrete actions: double (van Hasselt et al. 2015) and duelling (Wang et al. 2015)."""
+
+import torch
+from torch import Tensor
+
+from her.agents.core import Agent, Diagnostics, Minibatch, Workbench
+from her.agents.optimiser import Trained
+from her.envs.base import Task
+from her.envs.spec import Spec
+from her.networks.inputs import View
+from her.networks.mlp import MLP
+
+
+def action_values(network: MLP, inputs: Tensor) -> Tensor:
+    """[rows, actions]. The network gives each action's advantage, then the state's value."""
+    outputs: Tensor = network(inputs)
+    advantage, value = outputs[:, :-1], outputs[:, -1:]
+    return value + advantage - advantage.mean(dim=1, keepdim=True)
+
+
+class DQN(Agent):
+    def __init__(self, task: Task, spec: Spec, view: View, bench: Workbench) -> None:
+        super().__init__(task, spec, view, bench)
+        network = bench.mlp(self.inputs.size, spec.choices + 1)
+        self.acting = self.critic = Trained(network, self.settings.learning_rate)
+
+    def update(self, rows: Minibatch, pace: float) -> tuple[Tensor, Diagnostics]:
+        online, frozen = self.acting.online, self.acting.target
+        with torch.no_grad():
+            next_action = online(rows.after)[:, :-1].argmax(dim=1, keepdim=True)
+            next_value = action_values(frozen, rows.after).gather(1, next_action)
+            target = self.bounded(rows.reward + rows.discount * next_value)
+        values = action_values(online, rows.before)
+        error = target - values.gather(1, rows.action.long())
+        loss = (rows.weight * error.square()).mean()
+        self.acting.minimise(loss, pace)
+        diagnostics = {"loss/critic": loss, "train/max_q": values.detach().amax(dim=1)}
+        return error.detach()[:, 0], diagnostics
+
+    def values(self, critic: MLP, inputs: Tensor, actions: Tensor) -> Tensor:
+        return action_values(critic, inputs).gather(1, actions.long())

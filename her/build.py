@@ -1,0 +1,119 @@
+"""Settings in, objects out."""
+
+import dataclasses
+import logging
+
+import torch
+
+from her.agents.actor_critic import ActorCritic
+from her.agents.core import Agent, Workbench
+from her.agents.curriculum import Curriculum
+from her.agents.ddpg import DeterministicActor, LowestCritic
+from her.agents.dqn import DQN
+from her.agents.sac import MaximumEntropyActor
+from her.agents.tqc import TruncatedQuantiles
+from her.collector import Collector
+from her.envs.checks import PROBE_STEPS, Findings
+from her.envs.effector import Effector
+from her.envs.outcome import Outcome
+from her.envs.spec import Spec
+from her.errors import HerError
+from her.evaluation import Evaluator
+from her.fit import episode_steps
+from her.learner import Learner
+from her.machine import Machine
+from her.networks.inputs import NEAR, View
+from her.networks.policy import Policy
+from her.reaching import Reaching
+from her.replay.buffer import ReplayBuffer
+from her.replay.store import Store, row_count
+from her.runs.folder import RunFolder
+from her.seeds import Stream, generator
+from her.settings import Settings
+from her.simulators import Simulators
+from her.trainer import Every, Trainer
+
+log = logging.getLogger(__name__)
+CRITIC_HEAD_START = 2000  # updates; a fresh critic would undo a loaded policy
+
+
+def build_agent(settings: Settings, spec: Spec, view: View, machine: Machine) -> Agent:
+    agent = settings.agent
+    rng = generator(settings.seed, Stream.AGENT)
+    bench = Workbench(agent, torch.device(machine.device), machine.dtype, rng)
+    if agent.name == "dqn":
+        return DQN(settings.env, spec, view, bench)
+    actor = MaximumEntropyActor if agent.name in ("sac", "tqc") else DeterministicActor
+    estimator = TruncatedQuantiles(agent.dropped_quantiles) if agent.quantiles > 1 else LowestCritic()
+    return ActorCritic(settings.env, spec, view, bench, actor, estimator)
+
+
+def build_replay(settings: Settings, findings: Findings) -> ReplayBuffer:
+    assert settings.agent.discount is not None
+    rows = row_count(settings.replay.capacity, episode_steps(settings, findings.spec.horizon))
+    store = Store(findings.spec, rows, Outcome(findings.rules))
+    rng = generator(settings.seed, Stream.REPLAY)
+    return ReplayBuffer(store, settings.replay, settings.agent.discount, rng)
+
+
+def build_trainer(
+    settings: Settings,
+    findings: Findings,
+    machine: Machine,
+    simulators: Simulators,
+    folder: RunFolder,
+    start: Policy | None = None,
+) -> Trainer:
+    """`start` is a policy to go on from."""
+    spec, train, exploration = findings.spec, settings.train, settings.exploration
+    effector, probe_steps = _effector(settings, findings)
+    view = View(settings.agent.inputs, effector)
+    if start:
+        _check_inputs_agree(start, settings)
+        view = start.view
+    agent = build_agent(settings, spec, view, machine)
+    if start:
+        agent.adopt(start, CRITIC_HEAD_START)
+    replay = build_replay(settings, findings)
+
+    reaching = curriculum = None
+    if effector and exploration.guide_share:
+        rng = generator(settings.seed, Stream.GUIDE)
+        bench = Workbench(settings.agent, torch.device("cpu"), torch.float32, rng)
+        effector = dataclasses.replace(effector, near=exploration.guide_distance or effector.near)
+        reaching = Reaching(settings.env, spec, effector, bench)
+    if exploration.curriculum:
+        curriculum = Curriculum(exploration.curriculum, findings.rules.reward)
+    collector = Collector(
+        simulators, agent.policy(), train, exploration, settings.seed, reaching, curriculum
+    )
+    collector.steps = probe_steps
+    return Trainer(
+        collector,
+        Learner(agent, replay, train.updates_per_step, train.warmup_steps),
+        Evaluator(settings.eval, train.stop_at, settings.seed, simulators, folder),
+        folder,
+        evaluations=Every(settings.eval.every, probe_steps),
+        checkpoints=Every(settings.checkpoint.every, probe_steps),
+        budget=train.steps,
+    )
+
+
+def _effector(settings: Settings, findings: Findings) -> tuple[Effector | None, int]:
+    """The declared gripper or a discovered one, and the environment steps spent finding it."""
+    inputs, knowledge = settings.agent.inputs, settings.env.knowledge
+    if inputs == "geometric" and knowledge:
+        return Effector(knowledge.gripper, [0, 1, 2], NEAR), 0
+    if not findings.effector or (inputs == "plain" and not settings.exploration.guide_share):
+        return None, 0
+    start, size = findings.effector.start, findings.spec.goal_size
+    log.info("Random steps show that observation[%d:%d] can move the object.", start, start + size)
+    return findings.effector, PROBE_STEPS
+
+
+def _check_inputs_agree(start: Policy, settings: Settings) -> None:
+    if start.view.kind == "geometric" and start.task.knowledge != settings.env.knowledge:
+        raise HerError(
+            f"train.start_from sees its task through the env.knowledge of {start.task.name},"
+            " which differs from this run's; start from a policy of recipe=general"
+        )

@@ -1,0 +1,131 @@
+"""From Hydra's config to checked settings, and to and from a run's record of them."""
+
+import difflib
+import re
+import secrets
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import hydra
+import yaml
+from hydra.core.config_store import ConfigStore
+from hydra.core.global_hydra import GlobalHydra
+from hydra.errors import HydraException, MissingConfigException
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
+
+from her.envs.base import Task
+from her.errors import HerError
+from her.settings import Settings, validate
+
+CONFIGS = "her.conf"
+
+
+def register() -> None:
+    ConfigStore.instance().store("schema", Settings)
+    OmegaConf.register_new_resolver("slug", slug, replace=True)
+    OmegaConf.register_new_resolver(
+        "unique", lambda: secrets.token_hex(3), replace=True, use_cache=True
+    )
+
+
+def slug(text: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", text)[:60]
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Hydra's and OmegaConf's errors, cut down to a line or two that name the key."""
+    try:
+        yield
+    except (HydraException, OmegaConfBaseException, yaml.YAMLError, UnicodeError) as error:
+        raise HerError(_explanation(error)) from error
+
+
+def _explanation(error: BaseException) -> str:
+    if isinstance(error, MissingConfigException) and error.options:
+        group, _, name = str(error.missing_cfg_file).rpartition("/")
+        return f"{group}={name} is unknown; choose from {', '.join(error.options)}"
+    if isinstance(error, yaml.YAMLError):
+        return " ".join(str(error).split())
+    if isinstance(error, UnicodeError):
+        return f"a config file is not UTF-8; save it as UTF-8 ({error})"
+    lines = str(error).strip().splitlines() or [repr(error)]
+    cause = error if isinstance(error, OmegaConfBaseException) else error.__cause__
+    if isinstance(cause, MissingMandatoryValue):
+        return f"{cause.full_key} needs a value"
+    if isinstance(cause, OmegaConfBaseException) and (key := cause.full_key):
+        source = "".join(re.findall(r"^In '.*?': ", lines[0]))
+        if not isinstance(cause, KeyError | AttributeError):
+            return f"{source}{key}: {str(cause).splitlines()[0]}"
+        if key.startswith(("env.kwargs.", "env.knowledge.")):
+            return f"{source}{key} is not in the config; to add it, write +{key}=..."
+        known = flat(OmegaConf.to_container(OmegaConf.structured(Settings)))
+        close = difflib.get_close_matches(key, _all_keys(known), n=1)
+        return f"{source}{key} is not a setting" + (f"; did you mean {close[0]}?" if close else "")
+    return "\n".join(line for line in lines[:2] if line and not line.startswith("See "))
+
+
+def _all_keys(known: dict[str, Any]) -> list[str]:
+    return [*known, *{key.partition(".")[0] for key in known}]
+
+
+def flat(config: Any, prefix: str = "") -> dict[str, Any]:
+    """Nested dicts as one dict with dotted keys."""
+    if not isinstance(config, dict):
+        return {prefix[:-1]: config}
+    return {k: v for key, part in config.items() for k, v in flat(part, f"{prefix}{key}.").items()}
+
+
+def compose(overrides: Sequence[str], config_dir: str | Path | None = None) -> DictConfig:
+    """The whole config, `hydra` included. It leaves a calling Hydra application undisturbed."""
+    register()
+    if config_dir:
+        if not (folder := Path(config_dir).resolve()).is_dir():
+            raise HerError(f"--config-dir {config_dir} is not a folder")
+        overrides = [f"hydra.searchpath=['file://{folder}']", *overrides]
+    outer = GlobalHydra.instance().hydra
+    GlobalHydra.instance().clear()
+    try:
+        with explained(), hydra.initialize_config_module(CONFIGS, version_base="1.3"):
+            return hydra.compose("config", list(overrides), return_hydra_config=True)
+    finally:
+        GlobalHydra.instance().hydra = outer
+
+
+def to_settings(config: Any, overrides: Sequence[str] = ()) -> Settings:
+    """From a composed config, or a stored one with dotted `overrides`."""
+    with explained():
+        if isinstance(config, DictConfig):
+            keys = [str(key) for key in config if key != "hydra"]
+            config = OmegaConf.to_container(OmegaConf.masked_copy(config, keys), resolve=True)
+        changes = OmegaConf.from_dotlist([override.lstrip("+") for override in overrides])
+        settings = OmegaConf.to_object(OmegaConf.merge(Settings, config, changes))
+    assert isinstance(settings, Settings)
+    validate(settings)
+    return settings
+
+
+def override_task(task: Task, overrides: Sequence[str]) -> Task:
+    """A stored task with the user's `env.*` overrides. It imports no module they did not name."""
+    for override in overrides:
+        if not re.match(r"\+*env\.[\w.]+=", override):
+            raise HerError(f"{override} is not an override of the form env.KEY=VALUE")
+    require_named_module(task.id, overrides)
+    with explained():
+        changes = OmegaConf.from_dotlist([override.lstrip("+") for override in overrides])
+        merged = OmegaConf.merge({"env": OmegaConf.structured(task)}, changes)
+        changed = OmegaConf.to_object(merged.env)
+    assert isinstance(changed, Task)
+    return changed
+
+
+def require_named_module(task_id: str, overrides: Sequence[str]) -> None:
+    named = any(override.lstrip("+").startswith("env.id=") for override in overrides)
+    if ":" in task_id and not named:
+        raise HerError(
+            f"this file asks to import the module {task_id.partition(':')[0]!r};"
+            f" if you trust it, add env.id={task_id}"
+        )

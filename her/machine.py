@@ -1,0 +1,57 @@
+"""How the learner uses this machine: its device, number format and threads."""
+
+import logging
+from typing import Any, NamedTuple
+
+import torch
+
+from her.errors import HerError
+from her.settings import AgentSettings
+
+log = logging.getLogger(__name__)
+BF16_PAYS = 256 * 128**2  # multiplications in one layer's product; below this, casts cost more
+SECOND_THREAD_PAYS = 256 * 256**2
+
+
+class Machine(NamedTuple):
+    """Runs give the same weights, bit for bit, wherever all of this is the same."""
+
+    processor: str
+    device: str
+    precision: str
+    learner_threads: int
+    torch: str
+
+    @property
+    def dtype(self) -> torch.dtype:
+        return torch.bfloat16 if self.precision == "bf16" else torch.float32
+
+
+def has_native_bf16(device: str) -> bool:
+    if device == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    features = torch.cpu.get_capabilities()
+    return bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+
+
+def choose_machine(
+    device: str, agent: AgentSettings, cores: int, before: dict[str, Any] | None = None
+) -> Machine:
+    """`before` is what a resumed run used."""
+    product = agent.batch_size * agent.width**2
+    if device == "cuda" and not torch.cuda.is_available():
+        raise HerError("device=cuda, but torch finds no CUDA device here")
+    if device == "auto":  # launching a kernel takes longer than a small product does
+        device = "cuda" if product >= SECOND_THREAD_PAYS and torch.cuda.is_available() else "cpu"
+    precision = agent.precision
+    if precision == "auto":
+        precision = "bf16" if product >= BF16_PAYS and has_native_bf16(device) else "fp32"
+    threads = min(max(1, cores - 1), 4) if product >= SECOND_THREAD_PAYS else 1
+    processor = torch.cpu.get_capabilities().get("cpu_name", "")
+    processor += f" ({torch.backends.cpu.get_cpu_capability()})"
+    machine = Machine(processor.strip(), device, precision, threads, str(torch.__version__))
+    if before:
+        machine = machine._replace(learner_threads=before["learner_threads"])
+        if changed := [key for key, now in machine._asdict().items() if before[key] != now]:
+            log.warning("Another %s: this continues the run, but not bit for bit.", " and ".join(changed))
+    return machine

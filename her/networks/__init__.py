@@ -1,0 +1,1 @@
+"""Networks, their inputs, and the policy that is saved and shipped."""

@@ -1,0 +1,90 @@
+"""Turns stored episodes into batches: draw rows, relabel them, weigh them, sum their rewards."""
+
+import numpy as np
+
+from her.data import Batch, Episodes
+from her.envs.base import Array, Observation
+from her.replay.goals import choose_goals
+from her.replay.priorities import AlreadyMet, Balance, Candidates, ErrorPriority, Priority
+from her.replay.store import Store
+from her.settings import ReplaySettings
+from her.state import Stateful
+
+CANDIDATES = 3  # weighed for each row wanted
+
+
+class ReplayBuffer(Stateful):
+    saved = ("store", "rng", "error_priority")
+
+    def __init__(
+        self, store: Store, settings: ReplaySettings, discount: float, rng: np.random.Generator
+    ) -> None:
+        self.store, self.settings, self.discount, self.rng = store, settings, discount, rng
+        self.priorities: list[Priority] = []
+        has_goals = store.goal_sums.size > 0
+        if has_goals and settings.met_weight < 1:
+            self.priorities.append(AlreadyMet(settings.met_weight))
+        if has_goals and settings.rewarded_share:
+            self.priorities.append(Balance(settings.rewarded_share))
+        self.error_priority = None
+        if settings.error_priority:
+            self.error_priority = ErrorPriority(len(store.rows.table), settings.error_priority)
+            self.priorities.append(self.error_priority)
+
+    def add(self, episodes: Episodes) -> None:
+        first = self.store.rows.written
+        self.store.add(episodes)
+        if self.error_priority:
+            self.error_priority.admit(np.arange(first, self.store.rows.written))
+
+    def sample(self, count: int) -> Batch:
+        rows = self._draw_rows(count * (CANDIDATES if self.priorities else 1))
+        goals = choose_goals(self.store, rows, self.settings, self.rng)
+        if self.priorities:
+            candidates = Candidates(self.store, rows, goals)
+            weights = np.prod([weigh(candidates) for weigh in self.priorities], axis=0)
+            kept = self._resample(weights, count)
+            rows, goals = rows[kept], goals[kept]
+        return self._transitions(rows, goals)
+
+    def note_errors(self, rows: Array, errors: Array) -> None:
+        if self.error_priority:
+            self.error_priority.note(rows, errors)
+
+    def _draw_rows(self, count: int) -> Array:
+        rows = self.store.steps.draw(count, self.rng)
+        if self.settings.moved_share and len(self.store.moved_steps):
+            favoured = np.flatnonzero(self.rng.random(count) < self.settings.moved_share)
+            rows[favoured] = self.store.moved_steps.draw(len(favoured), self.rng)
+        return rows
+
+    def _resample(self, weights: Array, count: int) -> Array:
+        """Evenly spaced picks along the summed weights, which repeats the fewest rows."""
+        total = weights.cumsum(dtype=float)
+        passed = np.floor(total / total[-1] * count + self.rng.random()).astype(np.int64)
+        return self.rng.permutation(np.arange(len(weights)).repeat(np.diff(passed, prepend=0)))
+
+    def _transitions(self, rows: Array, goals: Array) -> Batch:
+        """Follows each row for `return_steps`, or until its episode ends under the new goal."""
+        table = self.store.rows
+        start = here = table[rows]
+        reward, discount = np.zeros(len(rows), np.float32), np.ones(len(rows), np.float32)
+        going, ends = np.ones(len(rows), bool), rows.copy()
+        lowest, highest = np.inf, -np.inf
+        for _ in range(self.settings.return_steps):
+            ends += going
+            reached = table[ends]
+            earned, terminated = self.store.outcome(reached["achieved_goal"], goals, here["info"])
+            earned, terminated = earned + here["reward"], terminated | (here["failed"] > 0)
+            reward += going * discount * earned
+            discount *= np.where(going, self.discount * ~terminated, 1)
+            lowest, highest = earned.min(where=going, initial=lowest), earned.max(where=going, initial=highest)
+            going &= ~terminated & (reached["until"] > 0)
+            here = reached
+
+        def seen(row: Array) -> Observation:
+            return Observation(row["observation"], row["achieved_goal"], goals)
+
+        weight = self.error_priority.correction(rows) if self.error_priority else np.ones_like(reward)
+        reward_range = float(lowest), float(highest)
+        return Batch(seen(start), start["action"], reward, discount, seen(here), weight, rows, reward_range)

@@ -1,0 +1,70 @@
+"""Reads run folders, including ones that are live or were cut off."""
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+from filelock import FileLock, Timeout
+
+from her.errors import HerError
+from her.runs.files import check_format
+
+Record = dict[str, Any]
+CONFIG = Path(".hydra", "config.yaml")
+
+
+def is_run(folder: Path) -> bool:
+    return (folder / CONFIG).is_file()
+
+
+def find_runs(folder: Path) -> Iterator[Path]:
+    if not folder.is_dir():
+        raise HerError(f"{folder} is not a folder")
+    for parent, children, _ in os.walk(folder):
+        children.sort(key=lambda name: (len(name.partition("_")[0]), name))  # job 2 before job 10
+        if is_run(Path(parent)):
+            children.clear()
+            yield Path(parent)
+
+
+def read_config(run: Path) -> Record:
+    try:
+        config = yaml.load((run / CONFIG).read_bytes(), yaml.CSafeLoader)
+        return dict(config)
+    except (yaml.YAMLError, TypeError, ValueError) as error:
+        raise HerError(f"{run / CONFIG} is damaged: {' '.join(str(error).split())}") from error
+
+
+def read_metrics(run: Path) -> list[Record]:
+    path = run / "metrics.jsonl"
+    # What follows the last line break is a line still being written.
+    lines = path.read_bytes().split(b"\n")[:-1] if path.exists() else []
+    try:
+        return [json.loads(line) for line in lines if line.strip()]
+    except ValueError as error:
+        raise HerError(f"{path} is damaged: {error}") from error
+
+
+def read_summary(run: Path) -> Record:
+    """Adds two statuses that no run can write for itself: `not started` and `killed`."""
+    path = run / "summary.json"
+    if not path.exists():
+        return {"status": "not started"}
+    try:
+        summary: Record = json.loads(path.read_bytes())
+        check_format(path, summary["format"])
+        is_killed = summary["status"] == "running" and not is_live(run)
+    except (ValueError, KeyError, TypeError) as error:
+        raise HerError(f"{path} is damaged: {error}") from error
+    return summary | {"status": "killed"} if is_killed else summary
+
+
+def is_live(run: Path) -> bool:
+    try:
+        with FileLock(run / ".lock", timeout=0):
+            return False
+    except (Timeout, OSError):  # in a folder that we may only read, believe the summary
+        return True

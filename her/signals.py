@@ -1,0 +1,42 @@
+"""Turns Ctrl-C, SIGTERM and Slurm's warning into a request to stop at a safe point."""
+
+import signal
+import threading
+from pathlib import Path
+from types import FrameType
+from typing import Any, Self
+
+_NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2")
+STOP_SIGNALS = [getattr(signal, name) for name in _NAMES if hasattr(signal, name)]
+
+
+class StopRequest:
+    """True once a signal came, or `flag` exists. A second Ctrl-C stops at once."""
+
+    def __init__(self, flag: Path | None = None) -> None:
+        self.flag = flag
+        self.received: list[int] = []
+        self.previous: dict[int, Any] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self.received) or (self.flag is not None and self.flag.exists())
+
+    def __enter__(self) -> Self:
+        if threading.current_thread() is threading.main_thread():
+            # A signal that is ignored, as under nohup, stays so.
+            heeded = [n for n in STOP_SIGNALS if signal.getsignal(n) is not signal.SIG_IGN]
+            self.previous = {number: signal.signal(number, self.note) for number in heeded}
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        for number, handler in self.previous.items():
+            signal.signal(number, handler)
+        # Whoever listened before hears of it now: that is how submitit requeues a job.
+        for number in set(self.received) - {signal.SIGINT}:
+            if callable(self.previous[number]):
+                signal.raise_signal(number)
+
+    def note(self, number: int, frame: FrameType | None) -> None:
+        if number == signal.SIGINT and number in self.received:
+            raise KeyboardInterrupt
+        self.received.append(number)

@@ -1,0 +1,40 @@
+"""Helper processes that stay out of the way of signals and never outlive their parent."""
+
+import os
+import signal
+import threading
+from typing import Any
+
+import psutil
+from joblib.externals import loky
+
+from her.signals import STOP_SIGNALS
+
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+def start_workers(count: int, niceness: int = 0, env: dict[str, str] | None = None) -> Any:
+    """loky's pool, unlike the standard one, works from notebooks and unguarded scripts."""
+    return loky.ProcessPoolExecutor(
+        count,
+        context=loky.backend.get_context("loky"),
+        initializer=_settle_in,
+        initargs=(os.getpid(), niceness),
+        env=ONE_THREAD | (env or {}),
+    )
+
+
+def _settle_in(parent_id: int, niceness: int) -> None:
+    # Signals reach the whole process group, and the parent needs its workers until it has saved.
+    for number in STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    if niceness and hasattr(os, "nice"):
+        os.nice(niceness)
+    threading.Thread(target=_leave_with, args=(parent_id,), daemon=True).start()
+
+
+def _leave_with(parent_id: int) -> None:
+    pause = threading.Event()
+    while psutil.Process().ppid() == parent_id:
+        pause.wait(0.5)
+    os._exit(1)
