@@ -84,6 +84,10 @@ replay:
   rewarded_share: null  # make this share of each batch rewarded rows
   error_priority: 0.0  # draw rows in proportion to their TD error to this power
 
+logger:
+  wandb: null  # logger=wandb fills this in
+  tensorboard: false  # logger=tensorboard turns it on
+
 search:
   objective: area  # what a job returns to a sweeper, which maximises it: area or steps
   target: 0.9  # the success that `steps` waits for
@@ -92,6 +96,9 @@ search:
 hydra:
   # The run writes .hydra/ itself, once it is sure that the folder is free.
   output_subdir: null
+  callbacks:
+    sweep:
+      _target_: her.sweep.SweepCallback
   run:
     dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S}_${slug:${env.name}}_${agent.name}_seed${seed}_${unique:}
   sweep:

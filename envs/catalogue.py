@@ -2,8 +2,8 @@
 
 from her.envs.base import Envs, Task
 from her.envs.bitflip import BitFlip
-from her.envs.checks import Findings, examine
-from her.envs.gym import GymEnvs
+from her.envs.checks import Findings, describe, examine
+from her.envs.gym import GymEnvs, make_env
 from her.envs.spec import Spec
 
 
@@ -16,6 +16,10 @@ def inspect_task(task: Task) -> Findings:
         spec = findings.spec
         task.knowledge.check(spec.observation_size, spec.goal_size, spec.action_size)
     return findings
+
+
+def describe_task(task: Task) -> Spec:
+    return describe(make_env(task)) if task.bits is None else BitFlip(task.bits).spec
 
 
 def make_envs(task: Task, spec: Spec) -> Envs:

@@ -11,10 +11,9 @@ from her.envs.base import Rules, Task
 from her.envs.effector import Effector, find_effector
 from her.envs.gym import Env, make_env, stack, success_of
 from her.envs.rules import Probe, find_rules
-from her.envs.spec import Leaf, Spec
+from her.envs.spec import GOAL_KEYS, Leaf, Spec
 from her.errors import HerError
 
-GOAL_KEYS = ("achieved_goal", "desired_goal")
 PROBE_STEPS = 100
 LARGEST_OBSERVATION = 10_000
 
@@ -137,7 +136,9 @@ def _behaviour_faults(env: Env, spec: Spec, probe: Probe) -> Iterator[str]:
         yield f"step() returned NaN or infinity in {' and '.join(broken)}"
         return
     again = spec.flatten(env.reset(seed=0)[0])
-    if not all(np.allclose(a[0], b[0], atol=1e-6) for a, b in zip(again, probe.before, strict=True)):
+    if not all(
+        np.allclose(a[0], b[0], atol=1e-6) for a, b in zip(again, probe.before, strict=True)
+    ):
         yield (
             "reset(seed=0) gave two different episodes; call super().reset(seed=seed)"
             " and draw only from self.np_random"

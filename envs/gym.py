@@ -5,7 +5,7 @@ import importlib
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import gymnasium
@@ -48,13 +48,16 @@ class GymEnvs:
 
     width = 5  # a Fetch simulator takes 15 MB, and wider batches act no faster
 
-    def __init__(self, task: Task, spec: Spec) -> None:
-        self.task, self.spec = task, spec
+    def __init__(self, task: Task, spec: Spec, arrange: Callable[[Env], Any] | None = None) -> None:
+        """`arrange` changes an environment after each reset, and returns its observation."""
+        self.task, self.spec, self.arrange = task, spec, arrange
         self.envs: list[Env] = []
 
     def reset(self, seeds: Sequence[int]) -> Observation:
         self.envs += [make_env(self.task) for _ in seeds[len(self.envs) :]]
         starts = [env.reset(seed=seed)[0] for env, seed in zip(self.envs, seeds, strict=False)]
+        if self.arrange:
+            starts = [self.arrange(env) for env in self.envs[: len(seeds)]]
         return stack([self.spec.flatten(start) for start in starts])
 
     def step(self, episodes: Array, actions: Array) -> Step:

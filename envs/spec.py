@@ -11,6 +11,8 @@ import numpy as np
 from her.envs.base import Array, Observation
 from her.errors import HerError
 
+GOAL_KEYS = ("achieved_goal", "desired_goal")
+
 
 @dataclass
 class Leaf:
@@ -91,7 +93,7 @@ class Spec:
         observation = flatten(self.observation, tree)
         if self.goal_shape is None:
             return Observation(observation, observation[:, :0], observation[:, :0])
-        achieved, desired = self._goals
+        achieved, desired = self.goals
         return Observation(observation, achieved.rows(tree), desired.rows(tree))
 
     def is_batch(self, tree: Any) -> bool:
@@ -107,8 +109,10 @@ class Spec:
         return xp.minimum(xp.maximum(scaled, low), high)
 
     @cached_property
-    def _goals(self) -> list[Leaf]:
-        return [Leaf([key], self.goal_shape or []) for key in ("achieved_goal", "desired_goal")]
+    def goals(self) -> list[Leaf]:
+        if self.goal_shape is None:
+            return []
+        return [Leaf([key], self.goal_shape) for key in GOAL_KEYS]
 
     @cached_property
     def _range(self) -> tuple[Array, ...]:

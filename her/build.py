@@ -44,7 +44,9 @@ def build_agent(settings: Settings, spec: Spec, view: View, machine: Machine) ->
     if agent.name == "dqn":
         return DQN(settings.env, spec, view, bench)
     actor = MaximumEntropyActor if agent.name in ("sac", "tqc") else DeterministicActor
-    estimator = TruncatedQuantiles(agent.dropped_quantiles) if agent.quantiles > 1 else LowestCritic()
+    estimator = (
+        TruncatedQuantiles(agent.dropped_quantiles) if agent.quantiles > 1 else LowestCritic()
+    )
     return ActorCritic(settings.env, spec, view, bench, actor, estimator)
 
 

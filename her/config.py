@@ -1,5 +1,6 @@
 """From Hydra's config to checked settings, and to and from a run's record of them."""
 
+import dataclasses
 import difflib
 import re
 import secrets
@@ -62,21 +63,16 @@ def _explanation(error: BaseException) -> str:
             return f"{source}{key}: {str(cause).splitlines()[0]}"
         if key.startswith(("env.kwargs.", "env.knowledge.")):
             return f"{source}{key} is not in the config; to add it, write +{key}=..."
-        known = flat(OmegaConf.to_container(OmegaConf.structured(Settings)))
-        close = difflib.get_close_matches(key, _all_keys(known), n=1)
+        close = difflib.get_close_matches(key, list(_keys(Settings)), n=1)
         return f"{source}{key} is not a setting" + (f"; did you mean {close[0]}?" if close else "")
     return "\n".join(line for line in lines[:2] if line and not line.startswith("See "))
 
 
-def _all_keys(known: dict[str, Any]) -> list[str]:
-    return [*known, *{key.partition(".")[0] for key in known}]
-
-
-def flat(config: Any, prefix: str = "") -> dict[str, Any]:
-    """Nested dicts as one dict with dotted keys."""
-    if not isinstance(config, dict):
-        return {prefix[:-1]: config}
-    return {k: v for key, part in config.items() for k, v in flat(part, f"{prefix}{key}.").items()}
+def _keys(section: Any, prefix: str = "") -> Iterator[str]:
+    for entry in dataclasses.fields(section):
+        yield prefix + entry.name
+        if dataclasses.is_dataclass(entry.type):
+            yield from _keys(entry.type, f"{prefix}{entry.name}.")
 
 
 def compose(overrides: Sequence[str], config_dir: str | Path | None = None) -> DictConfig:
@@ -95,14 +91,27 @@ def compose(overrides: Sequence[str], config_dir: str | Path | None = None) -> D
         GlobalHydra.instance().hydra = outer
 
 
+def resolved(config: DictConfig) -> dict[str, Any]:
+    """Plain values that mean the same from any folder."""
+    with explained():
+        keys = [str(key) for key in config if key != "hydra"]
+        values: Any = OmegaConf.to_container(
+            OmegaConf.masked_copy(config, keys), resolve=True, throw_on_missing=True
+        )
+    if (source := values["train"]["start_from"]) and Path(source).exists():
+        values["train"]["start_from"] = str(Path(source).absolute())
+    return dict(values)
+
+
+def _dotted(overrides: Sequence[str]) -> DictConfig:
+    return OmegaConf.from_dotlist([override.lstrip("+") for override in overrides])
+
+
 def to_settings(config: Any, overrides: Sequence[str] = ()) -> Settings:
     """From a composed config, or a stored one with dotted `overrides`."""
     with explained():
-        if isinstance(config, DictConfig):
-            keys = [str(key) for key in config if key != "hydra"]
-            config = OmegaConf.to_container(OmegaConf.masked_copy(config, keys), resolve=True)
-        changes = OmegaConf.from_dotlist([override.lstrip("+") for override in overrides])
-        settings = OmegaConf.to_object(OmegaConf.merge(Settings, config, changes))
+        config = resolved(config) if isinstance(config, DictConfig) else config
+        settings = OmegaConf.to_object(OmegaConf.merge(Settings, config, _dotted(overrides)))
     assert isinstance(settings, Settings)
     validate(settings)
     return settings
@@ -115,8 +124,7 @@ def override_task(task: Task, overrides: Sequence[str]) -> Task:
             raise HerError(f"{override} is not an override of the form env.KEY=VALUE")
     require_named_module(task.id, overrides)
     with explained():
-        changes = OmegaConf.from_dotlist([override.lstrip("+") for override in overrides])
-        merged = OmegaConf.merge({"env": OmegaConf.structured(task)}, changes)
+        merged = OmegaConf.merge({"env": OmegaConf.structured(task)}, _dotted(overrides))
         changed = OmegaConf.to_object(merged.env)
     assert isinstance(changed, Task)
     return changed

@@ -37,7 +37,7 @@ class _Pending(NamedTuple):
 class Evaluator(Stateful):
     """Writes one line of metrics for each evaluation, once its episodes are in."""
 
-    saved = ("best_score", "best_policy")
+    saved = ("best_score", "best_policy", "confirmed")
 
     def __init__(
         self,
@@ -52,9 +52,15 @@ class Evaluator(Stateful):
         self.best_score: float | None = None
         self.best_policy: dict[str, Any] | None = None
         self.pending: _Pending | None = None
-        self.solved = False
+        self.confirmed = 0.0  # the success on the last set of confirming episodes
 
-    def start(self, record: Record, policy: Policy, mean_value: Callable[[Episodes], float]) -> None:
+    @property
+    def solved(self) -> bool:
+        return self.stop_at is not None and self.confirmed >= self.stop_at
+
+    def start(
+        self, record: Record, policy: Policy, mean_value: Callable[[Episodes], float]
+    ) -> None:
         self.finish()
         policy = dataclasses.replace(policy, origin={"steps": record["step"]})
         playing = None
@@ -79,8 +85,7 @@ class Evaluator(Stateful):
         if self.stop_at and record["eval/success"] >= self.stop_at:
             count = max(CONFIRMING_EPISODES, self.settings.episodes)
             further = self._play(policy, Stream.CONFIRMATION, record["step"], count).result()
-            record["eval/confirmed_success"] = score(further)["success"]
-            self.solved = record["eval/confirmed_success"] >= self.stop_at
+            record["eval/confirmed_success"] = self.confirmed = score(further)["success"]
 
         # Among equal successes the later policy wins: a few episodes cannot tell them apart.
         result = record.get("eval/success", record.get("eval/return", 0))

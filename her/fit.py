@@ -20,7 +20,9 @@ def fit(settings: Settings, findings: Findings) -> Settings:
     spec, agent, task = findings.spec, settings.agent, settings.env
     if spec.discrete != (agent.name == "dqn"):
         kind, fitting = ("discrete", "dqn") if spec.discrete else ("continuous", "ddpg")
-        raise HerError(f"agent={agent.name} cannot take {task.id}'s {kind} actions; use agent={fitting}")
+        raise HerError(
+            f"agent={agent.name} cannot take {task.id}'s {kind} actions; use agent={fitting}"
+        )
     if settings.train.stop_at and not findings.has_success:
         raise HerError(f"train.stop_at needs is_success or success in info; {task.id} has neither")
     if settings.exploration.curriculum and (spec.discrete or not spec.goal_size):
@@ -38,5 +40,7 @@ def fit(settings: Settings, findings: Findings) -> Settings:
             f" and this machine has {memory / 1e9:,.1f} GB"
         )
     # Look a third of an episode ahead: further only slows the values down.
-    discount = min(max(1 - 3 / spec.horizon, 0.9), 0.99) if agent.discount is None else agent.discount
+    discount = (
+        min(max(1 - 3 / spec.horizon, 0.9), 0.99) if agent.discount is None else agent.discount
+    )
     return dataclasses.replace(settings, agent=dataclasses.replace(agent, discount=discount))

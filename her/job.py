@@ -11,17 +11,20 @@ from typing import TYPE_CHECKING
 from threadpoolctl import threadpool_limits
 
 from her.envs.catalogue import inspect_task
-from her.errors import HerError, Interrupted
+from her.errors import HerError, Interrupted, require
 from her.fit import fit
 from her.networks.policy import Policy
 from her.runs.curve import Curve
 from her.runs.folder import RunFolder, Watcher
 from her.runs.policies import load_policy, note_version_drift
 from her.runs.reading import read_summary
+from her.runs.tensorboard import TensorBoard
 from her.runs.terminal import Terminal, describe, log_to_file
+from her.runs.wandb import Wandb
 from her.settings import Settings
 from her.signals import StopRequest
 from her.simulators import Simulators
+from her.video.recorder import Recorder
 
 if TYPE_CHECKING:
     from her.trainer import Trainer
@@ -42,12 +45,18 @@ def run_job(
     Nothing is written until every check has passed; then `claim` is called.
     """
     folder = RunFolder(path, time.monotonic())
+    if settings.logger.tensorboard:
+        require("tensorboard", "logger=tensorboard", "tensorboard")
     findings = inspect_task(settings.env)
     settings = fit(settings, findings)
     saved = folder.checkpoint.read()
     start = None
     if settings.train.start_from:
-        start = Policy.from_dict(saved["trainer"]["collector"]["policy"]) if saved else load_policy(settings.train.start_from)
+        start = (
+            Policy.from_dict(saved["trainer"]["collector"]["policy"])
+            if saved
+            else load_policy(settings.train.start_from)
+        )
 
     timeout = settings.train.simulator_timeout
     with Simulators(settings.env, findings.spec, cores, timeout) as simulators:
@@ -83,7 +92,11 @@ def _train(trainer: "Trainer", settings: Settings, stop: StopRequest, in_sweep: 
         trainer.run(stop)
     except KeyboardInterrupt:
         folder.close("interrupted")
-        log.info("Stopped at step %s. To continue: %s", f"{trainer.steps:,}", _command("resume", settings, folder))
+        log.info(
+            "Stopped at step %s. To continue: %s",
+            f"{trainer.steps:,}",
+            _command("resume", settings, folder),
+        )
         raise Interrupted from None
     except Exception as error:
         log.error("Failed: %s", error, exc_info=True, extra={"file_only": True})
@@ -97,12 +110,25 @@ def _train(trainer: "Trainer", settings: Settings, stop: StopRequest, in_sweep: 
     result += f"  after {trainer.steps:,} steps and {folder.seconds:.0f} s"
     log.info("%s", result, extra={"file_only": not in_sweep})
     if not in_sweep:
-        print(result, f"Saved in {folder.path}", f"Next: {_command('eval', settings, folder)}", sep="\n")
+        print(
+            result,
+            f"Saved in {folder.path}",
+            f"Next: {_command('eval', settings, folder)}",
+            sep="\n",
+        )
 
 
 def _watchers(settings: Settings, folder: RunFolder, bar: bool) -> list[Watcher]:
     name = _name(settings)
-    return [Terminal(name, folder.steps, settings.train.steps, bar), Curve(folder.path, name)]
+    watchers: list[Watcher] = [Terminal(name, folder.steps, settings.train.steps, bar)]
+    watchers.append(Curve(folder.path, name))
+    if settings.eval.video_every or settings.logger.wandb:
+        watchers.append(Recorder(folder.path, settings.eval.video_every, folder.steps))
+    if settings.logger.tensorboard:
+        watchers.append(TensorBoard(folder.path, folder.records))
+    if settings.logger.wandb:
+        watchers.append(Wandb(folder.path, settings))
+    return watchers
 
 
 def _name(settings: Settings) -> str:

@@ -1,10 +1,11 @@
 """Starts runs from a composed config, alone or as the jobs of a sweep."""
 
 import contextlib
-import dataclasses
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import joblib
 import yaml
@@ -46,31 +47,39 @@ def start(config: DictConfig, hydra: DictConfig, path: Path) -> None:
                     f"hydra.run.dir: {path} already holds a run; choose another, or use `her resume`"
                 )
             cores = share_of_cores(settings, hydra)
-            run_job(settings, path, cores, stop, lambda: write_config(settings, path, hydra))
+            run_job(
+                settings, path, cores, stop, lambda: write_config(asdict(settings), path, hydra)
+            )
 
 
-def write_config(settings: Settings, path: Path, hydra: DictConfig | None = None) -> None:
+def write_config(config: dict[str, Any], path: Path, hydra: DictConfig | None = None) -> None:
     """Hydra's usual record, with resolved values. The config comes last: it marks a run."""
     record = (path / CONFIG).parent
     record.mkdir(parents=True, exist_ok=True)
     if hydra:
         write_atomically(record / "hydra.yaml", OmegaConf.to_yaml({"hydra": hydra}))
         write_atomically(record / "overrides.yaml", OmegaConf.to_yaml(hydra.overrides.task))
-    config = dataclasses.asdict(settings)
-    if (source := settings.train.start_from) and Path(source).exists():
-        config["train"]["start_from"] = str(Path(source).absolute())
     write_atomically(path / CONFIG, yaml.safe_dump(config, sort_keys=False))
 
 
-def share_of_cores(settings: Settings, hydra: DictConfig, jobs: int = 1) -> int:
-    """`train.threads`, or what the launcher leaves to each of `jobs` jobs."""
+def share_of_cores(settings: Settings, hydra: DictConfig, jobs: int = 0) -> int:
+    """`train.threads`, or what the launcher leaves to each of a sweep's `jobs`."""
     if settings.train.threads:
         return settings.train.threads
     cores: int = joblib.cpu_count()
-    launcher = hydra.launcher if jobs > 1 else DictConfig({})
-    at_once = min(joblib.effective_n_jobs(launcher.get("n_jobs", 1)), jobs)
-    granted = OmegaConf.select(launcher, "ray.remote.num_cpus") or launcher.get("cpus_per_task")
-    return max(1, min(granted or cores, cores // at_once))
+    launcher = hydra.launcher if jobs else DictConfig({})
+    if "ray" in launcher:
+        return min(cores, max(1, int(launcher.ray.remote.get("num_cpus", 1))))
+    if granted := launcher.get("cpus_per_task"):
+        return min(cores, int(granted))
+    # submitit's local mode starts every job at once; joblib counts back from -1, all cores.
+    at_once = (
+        jobs
+        if launcher.get("_target_", "").endswith("LocalLauncher")
+        else launcher.get("n_jobs", 1)
+    )
+    at_once = min(jobs, cores + 1 + at_once if at_once < 0 else at_once)
+    return max(1, cores // max(1, at_once))
 
 
 @contextlib.contextmanager

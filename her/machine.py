@@ -53,5 +53,7 @@ def choose_machine(
     if before:
         machine = machine._replace(learner_threads=before["learner_threads"])
         if changed := [key for key, now in machine._asdict().items() if before[key] != now]:
-            log.warning("Another %s: this continues the run, but not bit for bit.", " and ".join(changed))
+            log.warning(
+                "Another %s: this continues the run, but not bit for bit.", " and ".join(changed)
+            )
     return machine

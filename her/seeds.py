@@ -22,5 +22,7 @@ def generator(seed: int, stream: Stream, counter: int = 0) -> np.random.Generato
 
 def episode_seeds(seed: int, stream: Stream, counter: int, count: int) -> list[int]:
     """Below 2**32, which some environments require."""
-    seeds: list[int] = generator(seed, stream, counter).integers(FIRST_RUN_SEED, 2**32, count).tolist()
+    seeds: list[int] = (
+        generator(seed, stream, counter).integers(FIRST_RUN_SEED, 2**32, count).tolist()
+    )
     return seeds

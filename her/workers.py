@@ -18,13 +18,13 @@ def start_workers(count: int, niceness: int = 0, env: dict[str, str] | None = No
     return loky.ProcessPoolExecutor(
         count,
         context=loky.backend.get_context("loky"),
-        initializer=_settle_in,
+        initializer=settle_in,
         initargs=(os.getpid(), niceness),
         env=ONE_THREAD | (env or {}),
     )
 
 
-def _settle_in(parent_id: int, niceness: int) -> None:
+def settle_in(parent_id: int, niceness: int = 0) -> None:
     # Signals reach the whole process group, and the parent needs its workers until it has saved.
     for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)

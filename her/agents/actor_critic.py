@@ -86,7 +86,9 @@ class ActorCritic(Agent):
         diagnostics = {"loss/critic": loss, "train/q": value}
         if self.updates % self.settings.actor_every == 0 and self.updates >= self.actor_waits:
             diagnostics |= self.actor.improve(
-                rows.before, lambda action: self.values(self.critic.online, rows.before, action), pace
+                rows.before,
+                lambda action: self.values(self.critic.online, rows.before, action),
+                pace,
             )
         return target.mean(dim=1) - value.detach().mean(dim=(1, 2)), diagnostics
 

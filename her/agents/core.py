@@ -160,7 +160,9 @@ class Agent(Stateful):
             before, after = before * signs, after * signs
             action = action * self.inputs.action_mirrors[image]
         self.normaliser.observe(before[: max(1024, self.settings.batch_size)])
-        reward, discount, weight = (v[:, None] for v in (batch.reward, batch.discount, batch.weight))
+        reward, discount, weight = (
+            v[:, None] for v in (batch.reward, batch.discount, batch.weight)
+        )
         columns = self.normaliser(before), action, reward, discount, self.normaliser(after), weight
         return Minibatch(*map(self.bench.tensor, columns))
 

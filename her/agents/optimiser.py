@@ -28,7 +28,9 @@ class Adam:
 
     def minimise(self, loss: Tensor, pace: float = 1.0) -> None:
         """One step on these parameters alone, at `pace` times the learning rate."""
-        gradient = torch.cat([part.flatten() for part in torch.autograd.grad(loss, self.parameters)])
+        gradient = torch.cat(
+            [part.flatten() for part in torch.autograd.grad(loss, self.parameters)]
+        )
         self.steps += 1
         torch._fused_adam_(
             [self.weights], [gradient], [self.mean], [self.square], [], [self.steps],

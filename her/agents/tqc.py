@@ -13,7 +13,9 @@ class TruncatedQuantiles:
         _, critics, quantiles = values.shape
         pooled = values.flatten(1)
         # numpy sorts short rows over ten times faster than torch does on a processor.
-        ranked = torch.from_numpy(np.sort(pooled.numpy())) if pooled.is_cpu else pooled.sort().values
+        ranked = (
+            torch.from_numpy(np.sort(pooled.numpy())) if pooled.is_cpu else pooled.sort().values
+        )
         return ranked[:, : critics * (quantiles - self.dropped_per_critic)]
 
     def expected(self, values: Tensor) -> Tensor:

@@ -39,7 +39,9 @@ class Normaliser(Stateful):
     def assume(self, mean: Array, spread: Array, count: int) -> None:
         """Starts from known statistics, which weigh as much as `count` rows."""
         self.count = count
-        self.moments = np.stack([mean, np.square(mean, dtype=float) + np.square(spread * self.emphasis)])
+        self.moments = np.stack(
+            [mean, np.square(mean, dtype=float) + np.square(spread * self.emphasis)]
+        )
 
     def __call__(self, inputs: Array) -> Array:
         normalised: Array = normalise(inputs, *self.statistics)

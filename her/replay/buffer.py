@@ -78,13 +78,20 @@ class ReplayBuffer(Stateful):
             earned, terminated = earned + here["reward"], terminated | (here["failed"] > 0)
             reward += going * discount * earned
             discount *= np.where(going, self.discount * ~terminated, 1)
-            lowest, highest = earned.min(where=going, initial=lowest), earned.max(where=going, initial=highest)
+            lowest, highest = (
+                earned.min(where=going, initial=lowest),
+                earned.max(where=going, initial=highest),
+            )
             going &= ~terminated & (reached["until"] > 0)
             here = reached
 
         def seen(row: Array) -> Observation:
             return Observation(row["observation"], row["achieved_goal"], goals)
 
-        weight = self.error_priority.correction(rows) if self.error_priority else np.ones_like(reward)
+        weight = (
+            self.error_priority.correction(rows) if self.error_priority else np.ones_like(reward)
+        )
         reward_range = float(lowest), float(highest)
-        return Batch(seen(start), start["action"], reward, discount, seen(here), weight, rows, reward_range)
+        return Batch(
+            seen(start), start["action"], reward, discount, seen(here), weight, rows, reward_range
+        )

@@ -48,7 +48,9 @@ class Balance(NamedTuple):
     def __call__(self, candidates: Candidates) -> Array:
         rewarded = candidates.met(1)
         found = np.clip(rewarded.mean(), 0.01, 0.99)
-        return np.where(rewarded, self.rewarded_share / found, (1 - self.rewarded_share) / (1 - found))
+        return np.where(
+            rewarded, self.rewarded_share / found, (1 - self.rewarded_share) / (1 - found)
+        )
 
 
 class ErrorPriority(Stateful):

@@ -72,7 +72,9 @@ class Store(Stateful):
         return spread
 
     def add(self, episodes: Episodes) -> None:
-        since = np.broadcast_to(np.arange(episodes.observation.shape[1]), episodes.observation.shape[:2])
+        since = np.broadcast_to(
+            np.arange(episodes.observation.shape[1]), episodes.observation.shape[:2]
+        )
         until = episodes.length[:, None] - since
         kept = until >= 0
         rows = np.zeros(kept.sum(), self.rows.table.dtype)

@@ -32,6 +32,16 @@ def write_atomically(path: Path, content: bytes | str) -> None:
             partial.unlink()
 
 
+def check_output(flag: str, path: Path | None, *suffixes: str) -> None:
+    """Refuses a file that could not be written, before the work of making it."""
+    if path is None:
+        return
+    if path.suffix.lower() not in suffixes:
+        raise HerError(f"{flag} must end in {' or '.join(suffixes)}, not {path.name}")
+    if path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
+        raise HerError(f"{flag}: cannot write a file at {path}")
+
+
 def check_format(path: Path, number: Any) -> None:
     if int(number) > FORMAT:
         raise HerError(

@@ -98,6 +98,12 @@ class RunFolder:
         write_atomically(self.metrics, "".join(json.dumps(r) + "\n" for r in self.records))
         self.started -= saved["seconds"] if saved else 0
 
+    def recall(self, summary: Record) -> None:
+        """Takes over what a run that is gone last said of itself."""
+        self.steps, self.updates = summary.get("steps", 0), summary.get("updates", 0)
+        self.records, self.machine = read_metrics(self.path), summary.get("machine", {})
+        self.started -= summary.get("seconds", 0)
+
     def summarise(self, status: str, error: str | None = None) -> Record:
         last = self.records[-1] if self.records else {}
         summary = {

@@ -14,6 +14,16 @@ from her.runs.files import check_format
 
 Record = dict[str, Any]
 CONFIG = Path(".hydra", "config.yaml")
+INCIDENTAL = (
+    "seed",
+    "device",
+    "logger",
+    "search",
+    "checkpoint",
+    "eval.video_every",
+    "train.threads",
+    "train.simulator_timeout",
+)
 
 
 def is_run(folder: Path) -> bool:
@@ -68,3 +78,14 @@ def is_live(run: Path) -> bool:
             return False
     except (Timeout, OSError):  # in a folder that we may only read, believe the summary
         return True
+
+
+def setting_of(config: Record) -> Record:
+    """By dotted key, all that makes two runs more than seeds of one experiment."""
+    return {key: value for key, value in _flat(config).items() if not key.startswith(INCIDENTAL)}
+
+
+def _flat(config: Any, prefix: str = "") -> Record:
+    if not isinstance(config, dict):
+        return {prefix[:-1]: config}
+    return {k: v for key, part in config.items() for k, v in _flat(part, f"{prefix}{key}.").items()}
