@@ -1,8 +1,6 @@
 """Trains a policy: `python train_her.py env=push`. The same as `her train`."""
 
-import sys
-
 from her.cli import main
 
 if __name__ == "__main__":
-    main(["train", *sys.argv[1:]])
+    main("train")

@@ -39,6 +39,7 @@ agent:
   width: 64  # units in each hidden layer
   depth: 3  # hidden layers
   layer_norm: true  # in the critic
+  smooth_critic: true  # SiLU in the critic, whose slope then guides the actor better; else ReLU
   precision: auto  # auto, fp32 or bf16; auto takes bf16 where it is native and faster
   batch_size: 128  # rows in each update
   discount: null  # null: 1 - 3 / episode length, kept from 0.9 to 0.99

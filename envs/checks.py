@@ -10,6 +10,7 @@ from gymnasium import spaces
 from her.envs.base import Rules, Task
 from her.envs.effector import Effector, find_effector
 from her.envs.gym import Env, make_env, stack, success_of
+from her.envs.outcome import Outcome
 from her.envs.rules import Probe, find_rules
 from her.envs.spec import GOAL_KEYS, Leaf, Spec
 from her.errors import HerError
@@ -30,10 +31,15 @@ def examine(task: Task) -> Findings:
     env = make_env(task)
     _refuse(task, _space_faults(env))
     spec = describe(env)
-    probe = _probe(env, spec)
+    try:
+        probe = _probe(env, spec)
+    except Exception as error:
+        cause = error if isinstance(error, HerError) else f"reset() or step() raised {error!r}"
+        raise HerError(f"{task.id}: {cause}") from error
     _refuse(task, _behaviour_faults(env, spec, probe))
     try:
         rules = find_rules(env, spec, probe)
+        Outcome(rules).remainder(probe.before.desired_goal, probe.steps(spec))
     except HerError as error:
         raise HerError(f"{task.id}: {error}") from error
     effector = None if spec.discrete else find_effector(probe.before, probe.action, probe.after)
@@ -113,21 +119,14 @@ def _probe(env: Env, spec: Spec) -> Probe:
     ended = True
     for step, action in enumerate(spec.scale(actions)):
         if ended:
-            before = _flat(spec, env.reset(seed=step)[0])
+            before = spec.flatten(env.reset(seed=step)[0])
         seen, reward, terminated, truncated, info = env.step(action)
-        after = _flat(spec, seen)
-        rows.append((before, after, reward, success_of(info), copy.copy(info)))
+        after = spec.flatten(seen)
+        rows.append((before, after, reward, terminated, success_of(info), copy.copy(info)))
         before, ended = after, terminated or truncated
     befores, afters, *columns, infos = zip(*rows, strict=True)
-    rewards, successes = map(np.array, columns)
-    return Probe(stack(befores), actions, stack(afters), rewards, successes, list(infos))
-
-
-def _flat(spec: Spec, observation: Any) -> Any:
-    try:
-        return spec.flatten(observation)
-    except (KeyError, IndexError) as error:
-        raise HerError(f"an observation lacks {error}, which observation_space lists") from error
+    rewards, endings, successes = map(np.array, columns)
+    return Probe(stack(befores), actions, stack(afters), rewards, endings, successes, list(infos))
 
 
 def _behaviour_faults(env: Env, spec: Spec, probe: Probe) -> Iterator[str]:

@@ -12,7 +12,7 @@ import gymnasium
 import numpy as np
 
 from her.envs.base import Array, Observation, Step, Task
-from her.envs.spec import Spec, flatten
+from her.envs.spec import Spec
 from her.errors import HerError
 
 Env = gymnasium.Env[Any, Any]
@@ -64,7 +64,7 @@ class GymEnvs:
         rows = []
         for episode, action in zip(episodes, self.spec.scale(actions), strict=True):
             seen, reward, terminated, truncated, info = self.envs[episode].step(action)
-            read = flatten(self.spec.info, info)[0] if self.spec.info else ()
+            read = self.spec.flatten_info(info)
             rows.append(
                 (self.spec.flatten(seen), reward, terminated, truncated, success_of(info), read)
             )

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from her.envs.base import Array, GoalRule, Observation, Rules
+from her.envs.base import Array, GoalRule, Observation, Rules, Step
 from her.envs.gym import Env
-from her.envs.spec import Leaf, Spec, flatten
+from her.envs.spec import Leaf, Spec
 from her.errors import HerError
 
 log = logging.getLogger(__name__)
@@ -24,8 +24,14 @@ class Probe(NamedTuple):
     action: Array
     after: Observation
     reward: Array
+    terminated: Array
     success: Array
     infos: list[dict[str, Any]]
+
+    def steps(self, spec: Spec) -> Step:
+        info = np.array([spec.flatten_info(info) for info in self.infos])
+        truncated = np.zeros_like(self.terminated)
+        return Step(self.after, self.reward, self.terminated, truncated, self.success, info)
 
 
 class _WatchedInfo(dict[str, Any]):
@@ -67,7 +73,7 @@ def find_rules(env: Env, spec: Spec, probe: Probe) -> Rules:
     methods = [env.get_wrapper_attr(name) for name in names]
     achieved, desired = probe.after.achieved_goal, probe.before.desired_goal
     spec.info = _info_read(methods, shaped(achieved), shaped(desired), probe.infos)
-    info = np.array([flatten(spec.info, row)[0] if spec.info else () for row in probe.infos])
+    info = probe.steps(spec).info
 
     # Random episodes may never earn a reward, so try met, nearby and distant goals as well.
     distant = achieved + 10 * (1 + np.abs(desired - achieved).max())

@@ -96,6 +96,9 @@ class Spec:
         achieved, desired = self.goals
         return Observation(observation, achieved.rows(tree), desired.rows(tree))
 
+    def flatten_info(self, info: dict[str, Any]) -> Array:
+        return flatten(self.info, info)[0] if self.info else np.zeros(0, np.float32)
+
     def is_batch(self, tree: Any) -> bool:
         leaf = self.observation[0]
         return leaf.read(tree).ndim > len(leaf.shape)

@@ -86,8 +86,14 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     return top, commands.choices
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
+def main(*command: str) -> None:
+    # Some simulators print from C. Only our results belong on standard output.
+    sys.stdout = open(os.dup(1), "w", buffering=1, errors="replace")  # noqa: SIM115
+    os.dup2(2, 1)
+    run([*command, *sys.argv[1:]])
+
+
+def run(arguments: Sequence[str]) -> None:
     top, commands = parsers()
     if not arguments or arguments[0] not in commands:
         top.parse_args(arguments or ["--help"])

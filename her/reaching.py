@@ -22,16 +22,16 @@ from her.settings import AgentSettings, ReplaySettings
 from her.state import Stateful
 
 LESSON_STEPS = 600  # reaching is learned by then, and the skill is left as it is
-DISCOUNT = 0.7
+DISCOUNT = 0.5
 AGENT = AgentSettings(
-    name="ddpg", inputs="offset", mirror=False, width=32, depth=2, layer_norm=True,
+    name="ddpg", inputs="offset", mirror=False, width=32, depth=2, layer_norm=True, smooth_critic=True,
     precision="fp32", batch_size=128, discount=DISCOUNT, learning_rate=3e-3, settle_updates=None,
-    pessimistic_start=True, target_every=1, target_rate=0.1, actor_every=1, action_penalty=0.02,
+    pessimistic_start=False, target_every=1, target_rate=0.1, actor_every=1, action_penalty=0.2,
     target_actor=False, target_noise=0, average_policy=False, critics=1, quantiles=1,
     dropped_quantiles=0, temperature=1,
 )  # fmt: skip
 REPLAY = ReplaySettings(
-    capacity=2 * LESSON_STEPS, strategy="future", hindsight_share=0.8, task_goal_share=0, jitter=0,
+    capacity=2 * LESSON_STEPS, strategy="future", hindsight_share=0.6, task_goal_share=0, jitter=0,
     nearby_share=0, return_steps=1, moved_share=0, met_weight=1, rewarded_share=None,
     error_priority=0,
 )  # fmt: skip
@@ -53,8 +53,9 @@ class Reaching(Stateful):
         self.learner = Learner(agent, replay, updates_per_step=1, warmup_steps=0)
 
     def reward(self, achieved: Array, desired: Array, info: Array) -> Array:
-        away: Array = np.linalg.norm(achieved - desired, axis=-1) > self.effector.near
-        return -away.astype(np.float32)
+        """Minus the distance, which points the way from afar as a sparse reward would not."""
+        distance: Array = np.linalg.norm(achieved - desired, axis=-1) / self.effector.near
+        return -distance
 
     def observe(self, episodes: Episodes) -> None:
         if self.learner.steps >= LESSON_STEPS:

@@ -59,6 +59,7 @@ class AgentSettings:
     width: int = within(1, 8192)
     depth: int = within(1, 32)
     layer_norm: bool = field()
+    smooth_critic: bool = field()
     precision: str = one_of("auto", "fp32", "bf16")
     batch_size: int = within(1, 65_536)
     discount: float | None = within(0, 1, below=True)

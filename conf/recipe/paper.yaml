@@ -13,6 +13,7 @@ agent:
   inputs: plain  # the observation and the goal
   width: 256  # in three layers
   layer_norm: false  # none in the paper
+  smooth_critic: false  # ReLU
   batch_size: 256  # rows
   discount: 0.98  # 1 - 1 / episode length
   settle_updates: null  # a constant learning rate

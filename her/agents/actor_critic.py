@@ -71,7 +71,7 @@ class ActorCritic(Agent):
         self.actor = make_actor(self.inputs.size, spec.action_size, bench)
         self.acting, self.estimator = self.actor.network, estimator
         sizes = self.inputs.size + spec.action_size, settings.quantiles
-        members = [bench.mlp(*sizes, settings.layer_norm) for _ in range(settings.critics)]
+        members = [bench.mlp(*sizes, is_critic=True) for _ in range(settings.critics)]
         self.critic = Trained(Critics(members), settings.learning_rate)
 
     def update(self, rows: Minibatch, pace: float) -> tuple[Tensor, Diagnostics]:

@@ -46,11 +46,13 @@ class Workbench:
     dtype: torch.dtype
     rng: np.random.Generator
 
-    def mlp(self, inputs: int, outputs: int, layer_norm: bool = False) -> MLP:
+    def mlp(self, inputs: int, outputs: int, is_critic: bool = False) -> MLP:
+        layer_norm = is_critic and self.settings.layer_norm
+        smooth = is_critic and self.settings.smooth_critic
         sizes = [inputs, *[self.settings.width] * self.settings.depth, outputs]
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(int(self.rng.integers(2**63)))
-            return MLP(sizes, layer_norm, self.dtype).to(self.device)
+            return MLP(sizes, layer_norm, smooth, self.dtype).to(self.device)
 
     def tensor(self, values: Array) -> Tensor:
         return torch.from_numpy(values.astype(np.float32, copy=False)).to(self.device)

@@ -1,0 +1,122 @@
+import numpy as np
+import pytest
+import torch
+from helpers import POINT, SMALL, prepared, random_episodes
+from torch import distributions
+
+from her.agents.dqn import action_values
+from her.agents.optimiser import Adam
+from her.agents.tqc import TruncatedQuantiles
+from her.build import build_agent, build_replay
+from her.machine import choose_machine
+from her.networks.inputs import View, turn
+
+POINT_TASK = ("env=gym", POINT)
+
+
+def fresh(*overrides):
+    settings, findings = prepared(*overrides, *SMALL)
+    machine = choose_machine("cpu", settings.agent, 1)
+    agent = build_agent(settings, findings.spec, View(settings.agent.inputs), machine)
+    replay = build_replay(settings, findings)
+    replay.add(random_episodes(settings.env, findings.spec, 3))
+    agent.learn(replay.sample(16 * 9))  # so that targets differ from the trained networks
+    return agent, replay
+
+
+def test_adam_matches_torchs_own():
+    torch.manual_seed(0)
+    ours, theirs, inputs = torch.nn.Linear(3, 2), torch.nn.Linear(3, 2), torch.randn(8, 3)
+    theirs.load_state_dict(ours.state_dict())
+    adam, reference = Adam(ours.parameters(), 0.02), torch.optim.Adam(theirs.parameters(), 0.01)
+    for _ in range(20):
+        adam.minimise(ours(inputs).square().mean(), pace=0.5)
+        reference.zero_grad()
+        theirs(inputs).square().mean().backward()
+        reference.step()
+    torch.testing.assert_close(ours.weight, theirs.weight)
+
+
+@pytest.mark.parametrize("name", ["ddpg", "td3"])
+def test_the_td_error_follows_its_equation_and_targets_are_bounded(name):
+    agent, replay = fresh(*POINT_TASK, f"agent={name}", "agent.target_noise=0")
+    rows = agent._encode(replay.sample(16))
+    rows.reward[0], rows.reward[1], rows.discount[2] = 50, -50, 0
+    actor = agent.acting.target if name == "td3" else agent.acting.online
+    with torch.no_grad():
+        later = agent.critic.target(rows.after, actor(rows.after).tanh()).amin(dim=1)
+        target = (rows.reward + rows.discount * later).clamp(-10, 0)[:, 0]
+        expected = target - agent.critic.online(rows.before, rows.action).mean(dim=(1, 2))
+    torch.testing.assert_close(agent.update(rows, 1.0)[0], expected)
+
+
+def test_dqn_chooses_with_the_trained_network_and_values_with_the_frozen_one():
+    agent, replay = fresh("env=bitflip", "env.bits=5", "agent=dqn", "agent.learning_rate=0.05")
+    rows, every = agent._encode(replay.sample(64)), torch.arange(64)
+    with torch.no_grad():
+        now, later = (action_values(agent.acting.online, x) for x in (rows.before, rows.after))
+        frozen = action_values(agent.acting.target, rows.after)
+        assert (later.argmax(1) != frozen.argmax(1)).any()
+        target = rows.reward[:, 0] + rows.discount[:, 0] * frozen[every, later.argmax(1)]
+        torch.testing.assert_close(now.mean(1), agent.acting.online(rows.before)[:, -1])
+    error, logged = agent.update(rows, 1.0)
+    torch.testing.assert_close(error, target.clamp(-10, 0) - now[every, rows.action[:, 0].long()])
+    torch.testing.assert_close(logged["train/max_q"], now.amax(1))
+
+
+def test_sacs_log_density_matches_torch_distributions():
+    agent, replay = fresh(*POINT_TASK, "agent=sac")
+    inputs = agent._encode(replay.sample(16)).before
+    action, log_density = agent.actor.sample(inputs)
+    mean, log_spread = agent.acting.online(inputs).chunk(2, dim=1)
+    normal = distributions.Normal(mean, log_spread.exp())
+    squashed = distributions.TransformedDistribution(normal, distributions.TanhTransform())
+    torch.testing.assert_close(
+        log_density[:, 0], squashed.log_prob(action).sum(1), atol=1e-3, rtol=0
+    )
+    assert agent.actor.log_temperature.exp() < agent.settings.temperature, (
+        "entropy is above its target"
+    )
+
+
+def test_tqcs_loss_and_slope_match_the_plain_quantile_huber_loss():
+    torch.manual_seed(0)
+    values, targets = torch.randn(4, 2, 5, requires_grad=True), 2 * torch.randn(4, 8)
+    error = targets[:, None, None] - values[..., None]
+    level = torch.tensor([0.1, 0.3, 0.5, 0.7, 0.9])[:, None]
+    huber = torch.where(error.abs() < 1, error**2 / 2, error.abs() - 0.5)
+    plain = ((level - (error < 0).float()).abs() * huber).mean()
+    ours = TruncatedQuantiles(1).loss(values, targets).mean()
+    torch.testing.assert_close(ours, plain)
+    torch.testing.assert_close(*(torch.autograd.grad(loss, values) for loss in (ours, plain)))
+    kept = TruncatedQuantiles(1).cautious(values.detach())
+    torch.testing.assert_close(kept, values.detach().flatten(1).sort().values[:, :8])
+
+
+@pytest.mark.parametrize("env", ["push", "slide"])
+def test_the_frozen_policy_acts_as_the_trained_actor_does(env):
+    agent, replay = fresh(f"env={env}")
+    seen = replay.sample(32).before
+    inputs, heading = agent.inputs(seen)
+    actions = agent.policy().act(seen)
+    with torch.no_grad():
+        tensors = torch.from_numpy(agent.normaliser(inputs)), torch.from_numpy(np.hstack(heading))
+        expected = agent.actor.next_action(*tensors[:1])[0].numpy()
+    assert turn(actions, heading, -1) == pytest.approx(expected, abs=1e-5)
+
+
+def test_an_action_does_not_depend_on_the_other_rows():
+    agent, replay = fresh("env=push")
+    seen, policy = replay.sample(37).before, agent.policy()
+    alone = [policy.act(type(seen)(*(part[[row]] for part in seen))) for row in range(37)]
+    assert (np.concatenate(alone) == policy.act(seen)).all()
+
+
+def test_bf16_agrees_with_fp32_and_keeps_values_in_fp32():
+    (wide, replay), (narrow, _) = (
+        fresh(*POINT_TASK, f"agent.precision={p}") for p in ("fp32", "bf16")
+    )
+    rows = wide._encode(replay.sample(16))
+    values = [agent.critic.online(rows.before, rows.action) for agent in (wide, narrow)]
+    assert not torch.equal(*values)
+    torch.testing.assert_close(*values, atol=0.05, rtol=0)

@@ -1,0 +1,98 @@
+import dataclasses
+
+import numpy as np
+import pytest
+import torch
+from helpers import POINT, point, prepared, random_episodes
+
+from her.agents.core import Workbench
+from her.agents.curriculum import Curriculum
+from her.agents.exploration import Explorer
+from her.envs.base import Observation
+from her.envs.catalogue import make_envs
+from her.networks.inputs import View
+from her.networks.policy import Policy
+from her.reaching import Reaching
+from her.rollout import play
+
+SETTINGS, FINDINGS = prepared("env=gym", POINT, "recipe=paper", "exploration.random_share=0")
+
+
+def linear_policy(task, spec, view, weight):
+    size = len(weight)
+    return Policy(
+        task, spec, view, np.zeros(size), np.ones(size), [weight], [np.zeros(weight.shape[1])]
+    )
+
+
+def actions(step=0, warming_up=False, **changes):
+    """[steps, episodes, 2] of a policy that would stand still."""
+    idle = linear_policy(point(), FINDINGS.spec, View("offset"), np.zeros((2, 2)))
+    explorer = Explorer(
+        idle, dataclasses.replace(SETTINGS.exploration, **changes), step, warming_up
+    )
+    act, seen = explorer.begin(range(300), 40), Observation(*np.zeros((3, 300, 2)))
+    return np.stack([act(seen) for _ in range(40)])
+
+
+def correlation(drawn):
+    return np.corrcoef(drawn[:-1].ravel(), drawn[1:].ravel())[0, 1]
+
+
+@pytest.mark.parametrize(
+    ("changes", "spread", "carried"),
+    [
+        ({}, 0.2, 0),
+        ({"noise_kind": "ornstein_uhlenbeck"}, 0.2, 0.85),
+        ({"hold_steps": 4}, 0.2, 30 / 39),
+        ({"final_noise": 0.0, "decay_steps": 100, "step": 75}, 0.05, 0),
+        ({"final_noise": 0.1, "decay_steps": 100, "step": 900}, 0.1, 0),
+        ({"warming_up": True}, 1 / np.sqrt(3), 0),
+    ],
+)
+def test_noise_has_its_spread_and_its_memory(changes, spread, carried):
+    drawn = actions(**changes)
+    assert drawn.std() == pytest.approx(spread, rel=0.05)
+    assert correlation(drawn) == pytest.approx(carried, abs=0.03)
+
+
+def test_random_actions_follow_their_schedule():
+    drawn = actions(50, noise=0, random_share=0.6, final_random_share=0.2, decay_steps=100)
+    assert (drawn != 0).mean() == pytest.approx(0.4, abs=0.02)
+
+
+def test_the_learned_guide_brings_the_gripper_to_the_block():
+    settings, findings = prepared("env=pick_and_place", "recipe=general")
+    task, spec = settings.env, findings.spec
+    bench = Workbench(settings.agent, torch.device("cpu"), torch.float32, np.random.default_rng(0))
+    reaching = Reaching(task, spec, findings.effector, bench)
+    assert reaching.guide() is None
+    reaching.observe(random_episodes(task, spec, 8))
+    idle = linear_policy(task, spec, View("offset"), np.zeros((3, 4)))
+
+    def closest(share):
+        exploration = dataclasses.replace(SETTINGS.exploration, guide_share=share)
+        explorer = Explorer(idle, exploration, 0, guide=reaching.guide())
+        played = play(make_envs(task, spec), spec, explorer, range(100, 110), 20)
+        return np.linalg.norm(played.observation[..., 6:9], axis=2).min(axis=1)
+
+    assert closest(1.0).max() < 0.06 < closest(0.0).min()
+
+
+def test_the_curriculum_moves_goals_out_with_success_and_back_with_failure():
+    spec, curriculum = FINDINGS.spec, Curriculum(0.5, FINDINGS.rules.reward)
+
+    def practise(gain):
+        policy = linear_policy(point(), spec, View("offset"), gain * np.eye(2))
+        explorer = Explorer(policy, dataclasses.replace(SETTINGS.exploration, noise=0), 0)
+        explorer.goal_reach = curriculum.reach
+        played = play(make_envs(point(), spec), spec, explorer, range(20))
+        curriculum.observe(played)
+        return played
+
+    played = practise(5)
+    start, (_, end, goal) = played.first.achieved_goal, played.last
+    assert end == pytest.approx(start + 0.2 * (goal - start), abs=0.01)
+    assert curriculum.reach == pytest.approx(0.4)
+    practise(-5)
+    assert curriculum.reach == pytest.approx(0.2)

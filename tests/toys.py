@@ -1,0 +1,88 @@
+"""Small environments, each with one quirk that real ones have."""
+
+import os
+import time
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+
+def box(*shape):
+    return spaces.Box(-np.inf, np.inf, shape, np.float64)
+
+
+class Point(gymnasium.Env):
+    """A point that moves by its action. `quirk` names a departure from the plain task."""
+
+    def __init__(self, quirk="", after=0):
+        self.quirk, self.after, self.taken = quirk, after, 0
+        self.action_space = spaces.Box(-1, 1, (2,))
+        parts = {"observation": box(2), "achieved_goal": box(2), "desired_goal": box(2)}
+        if quirk == "unbounded":
+            self.action_space = box(2)
+        if quirk == "lopsided":
+            self.action_space = spaces.Box(np.float32([0, -30]), np.float32([2, 10]))
+        if quirk == "nested":
+            arm = spaces.Tuple([box(2), spaces.Box(0, 9, (1, 2), np.int64)])
+            parts["observation"] = spaces.Dict(arm=arm, gear=spaces.Discrete(3, start=1))
+        if quirk == "missing_key":
+            del parts["achieved_goal"]
+        self.observation_space = spaces.Dict(parts)
+        self.position = np.zeros(2)
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=None if self.quirk == "unseeded" else seed)
+        self.position[:], self.goal = self.np_random.uniform(-1, 1, (2, 2))
+        self.effort = 0.0
+        return self.observe(), {}
+
+    def step(self, action):
+        assert self.action_space.contains(action)
+        self.taken += 1
+        is_late = self.taken > self.after
+        if is_late and self.quirk == "crash":
+            os._exit(7)
+        if is_late and self.quirk == "hang":
+            time.sleep(1000)
+        if is_late and self.quirk == "raise":
+            raise RuntimeError("the arm fell off")
+        low, high = self.action_space.low, self.action_space.high
+        self.position += 0.2 * ((action - low) / (high - low) * 2 - 1)  # in place, on purpose
+        info = {
+            "effort": float(np.abs(action).sum()),
+            "is_success": self.met(self.position, self.goal),
+        }
+        reward = self.compute_reward(self.position, self.goal, info)
+        crashed = self.quirk == "cliff" and bool(abs(self.position[0]) > 1.1)
+        reward -= 5 * crashed + (0.5 if is_late and self.quirk == "extra_term" else 0)
+        if is_late and self.quirk == "nan":
+            self.position[0] = np.nan
+        ended = crashed or (self.quirk in ("ends", "cliff") and bool(info["is_success"]))
+        return self.observe(), float(reward), ended, False, info
+
+    def met(self, achieved, desired):
+        return np.linalg.norm(achieved - desired, axis=-1) < 0.2
+
+    def compute_reward(self, achieved, desired, info):
+        if self.quirk == "ignores_arguments":
+            achieved, desired = self.position, self.goal
+        if self.quirk == "wrong_in_batches":
+            return np.full(achieved.shape[:-1], float(np.linalg.norm(achieved - desired) < 0.2) - 1)
+        if self.quirk == "one_row":
+            return float(self.met(achieved, desired).item()) - 1
+        if self.quirk == "asymmetric":
+            return -1.0 * (achieved < desired).any(axis=-1)
+        reward = self.met(achieved, desired) - 1.0
+        return reward - 0.1 * info["effort"] if self.quirk == "reads_info" else reward
+
+    def observe(self):
+        seen = self.position
+        if self.quirk == "nested":
+            seen = {"arm": (self.position, np.array([[3, 4]])), "gear": 2}
+        parts = {"observation": seen, "achieved_goal": self.position, "desired_goal": self.goal}
+        return {key: parts[key] for key in self.observation_space}
+
+
+gymnasium.register("Point-v0", Point, max_episode_steps=10)
+gymnasium.register("Endless-v0", Point)
