@@ -19,7 +19,7 @@ def inspect_task(task: Task) -> Findings:
 
 
 def describe_task(task: Task) -> Spec:
-    return describe(make_env(task)) if task.bits is None else BitFlip(task.bits).spec
+    return describe(task, make_env(task)) if task.bits is None else BitFlip(task.bits).spec
 
 
 def make_envs(task: Task, spec: Spec) -> Envs:

@@ -1,5 +1,6 @@
 """Finds out what a Gymnasium environment is, and whether it can be trained on."""
 
+import contextlib
 import copy
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ from her.errors import HerError
 
 PROBE_STEPS = 100
 LARGEST_OBSERVATION = 10_000
+LONGEST_UNDECLARED_EPISODE = 5_000
 
 
 class Findings(NamedTuple):
@@ -29,24 +31,33 @@ class Findings(NamedTuple):
 def examine(task: Task) -> Findings:
     """Raises `HerError` with each fault found and its remedy, one to a line."""
     env = make_env(task)
-    _refuse(task, _space_faults(env))
-    spec = describe(env)
-    try:
+    spec = describe(task, env)
+    with _blaming(task):
         probe = _probe(env, spec)
-    except Exception as error:
-        cause = error if isinstance(error, HerError) else f"reset() or step() raised {error!r}"
-        raise HerError(f"{task.id}: {cause}") from error
     _refuse(task, _behaviour_faults(env, spec, probe))
-    try:
+    with _blaming(task):
         rules = find_rules(env, spec, probe)
         Outcome(rules).remainder(probe.before.desired_goal, probe.steps(spec))
-    except HerError as error:
-        raise HerError(f"{task.id}: {error}") from error
     effector = None if spec.discrete else find_effector(probe.before, probe.action, probe.after)
     return Findings(spec, rules, not np.isnan(probe.success).all(), effector)
 
 
-def describe(env: Env) -> Spec:
+def describe(task: Task, env: Env) -> Spec:
+    _refuse(task, _space_faults(env))
+    with _blaming(task):
+        return _spec(env)
+
+
+@contextlib.contextmanager
+def _blaming(task: Task) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        cause = error if isinstance(error, HerError) else f"reset() or step() raised {error!r}"
+        raise HerError(f"{task.id}: {cause}") from error
+
+
+def _spec(env: Env) -> Spec:
     space, actions = env.observation_space, env.action_space
     goal_shape = None
     leaves = list(_leaves(space, []))
@@ -55,12 +66,17 @@ def describe(env: Env) -> Spec:
         # A task may observe nothing but its achieved goal.
         others = [leaf for leaf in leaves if leaf.path[0] not in GOAL_KEYS]
         leaves = others or [Leaf(["achieved_goal"], goal_shape)]
-    horizon = _horizon(env) or 0
+    horizon = (env.spec and env.spec.max_episode_steps) or 0
     if isinstance(actions, spaces.Discrete):
         first = int(actions.start)
-        return Spec(leaves, goal_shape, horizon, [first], [first + int(actions.n) - 1], True)
-    assert isinstance(actions, spaces.Box)
-    return Spec(leaves, goal_shape, horizon, actions.low.tolist(), actions.high.tolist())
+        spec = Spec(leaves, goal_shape, horizon, [first], [first + int(actions.n) - 1], True)
+    else:
+        assert isinstance(actions, spaces.Box)
+        spec = Spec(leaves, goal_shape, horizon, actions.low.tolist(), actions.high.tolist())
+    spec.horizon = horizon or _own_time_limit(env, spec)
+    if not spec.horizon:
+        raise HerError("it has no time limit; set one with +env.kwargs.max_episode_steps=N")
+    return spec
 
 
 def _refuse(task: Task, faults: Iterator[str]) -> None:
@@ -68,8 +84,20 @@ def _refuse(task: Task, faults: Iterator[str]) -> None:
         raise HerError("\n".join(lines))
 
 
-def _horizon(env: Env) -> int | None:
-    return env.spec.max_episode_steps if env.spec else None
+def _own_time_limit(env: Env, spec: Spec) -> int:
+    """When an environment truncates by itself, or 0. Idling is the least likely to crash."""
+    idle = spec.scale(np.zeros((1, spec.action_size), np.float32))[0]
+    env.reset(seed=0)
+    steps = 0
+    for _ in range(LONGEST_UNDECLARED_EPISODE):
+        terminated, truncated = env.step(idle)[2:4]
+        steps += 1
+        if truncated:
+            return steps
+        if terminated:
+            env.reset()
+            steps = 0
+    return 0
 
 
 def _leaves(space: spaces.Space[Any], path: list[str | int]) -> Iterator[Leaf]:
@@ -101,8 +129,6 @@ def _space_faults(env: Env) -> Iterator[str]:
             yield "achieved_goal and desired_goal must be arrays of one shape"
         if not has_reward_rule:
             yield "goals cannot be relabelled; add compute_reward(achieved, desired, info)"
-    if not _horizon(env):
-        yield "it has no time limit; set one with +env.kwargs.max_episode_steps=N"
     if not isinstance(actions, spaces.Box | spaces.Discrete):
         yield f"actions of {actions} are not supported; use a Box or a Discrete space"
     elif isinstance(actions, spaces.Box) and not actions.is_bounded():

@@ -42,7 +42,8 @@ class Episodes(NamedTuple):
 
     @property
     def final_success(self) -> Array:
-        return self.success[np.arange(len(self.length)), self.length - 1]
+        success: Array = self.success[np.arange(len(self.length)), self.length - 1]
+        return success
 
     @property
     def first(self) -> Observation:

@@ -88,7 +88,9 @@ class Evaluator(Stateful):
             record["eval/confirmed_success"] = self.confirmed = score(further)["success"]
 
         # Among equal successes the later policy wins: a few episodes cannot tell them apart.
-        result = record.get("eval/success", record.get("eval/return", 0))
+        result = (
+            record["eval/success"] if "eval/success" in record else record.get("eval/return", 0)
+        )
         self.folder.save_policy("latest", policy)
         if self.solved or self.best_score is None or result >= self.best_score:
             self.best_score, self.best_policy = result, policy.to_dict()

@@ -44,7 +44,7 @@ def start(config: DictConfig, hydra: DictConfig, path: Path) -> None:
         with locked(path):
             if is_run(path) or (path / "multirun.yaml").exists():
                 raise HerError(
-                    f"hydra.run.dir: {path} already holds a run; choose another, or use `her resume`"
+                    f"hydra.run.dir: {path} already holds a run; choose another, or `her resume` it"
                 )
             cores = share_of_cores(settings, hydra)
             run_job(

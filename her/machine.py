@@ -20,7 +20,7 @@ class Machine(NamedTuple):
     device: str
     precision: str
     learner_threads: int
-    torch: str
+    torch_version: str
 
     @property
     def dtype(self) -> torch.dtype:
@@ -29,7 +29,7 @@ class Machine(NamedTuple):
 
 def has_native_bf16(device: str) -> bool:
     if device == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     features = torch.cpu.get_capabilities()
     return bool(features.get("avx512_bf16") or features.get("amx_bf16"))
 

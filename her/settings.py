@@ -26,7 +26,7 @@ def one_of(*choices: str) -> Any:
     return field(metadata={"allows": choices.__contains__, "wanted": wanted})
 
 
-@dataclass
+@dataclass(kw_only=True)
 class TrainSettings:
     steps: int = within(1)
     stop_at: float | None = within(0, 1, above=True)
@@ -35,51 +35,51 @@ class TrainSettings:
     episode_steps: int | None = within(1)
     warmup_steps: int = within(0)
     updates_per_step: float = within(0, 1000, above=True)
-    start_from: str | None = field()
+    start_from: str | None
     simulator_timeout: float = within(0, above=True)
 
 
-@dataclass
+@dataclass(kw_only=True)
 class EvalSettings:
     every: int = within(1)
     episodes: int = within(0, 100_000)
     video_every: int | None = within(1)
 
 
-@dataclass
+@dataclass(kw_only=True)
 class CheckpointSettings:
     every: int = within(1)
 
 
-@dataclass
+@dataclass(kw_only=True)
 class AgentSettings:
     name: str = one_of("ddpg", "td3", "sac", "tqc", "dqn")
     inputs: str = one_of("plain", "relative", "geometric")
-    mirror: bool = field()
+    mirror: bool
     width: int = within(1, 8192)
     depth: int = within(1, 32)
-    layer_norm: bool = field()
-    smooth_critic: bool = field()
+    layer_norm: bool
+    smooth_critic: bool
     precision: str = one_of("auto", "fp32", "bf16")
     batch_size: int = within(1, 65_536)
     discount: float | None = within(0, 1, below=True)
     learning_rate: float = within(0, above=True)
     settle_updates: int | None = within(1)
-    pessimistic_start: bool = field()
+    pessimistic_start: bool
     target_every: int = within(1)
     target_rate: float = within(0, 1, above=True)
     actor_every: int = within(1)
     action_penalty: float = within(0)
-    target_actor: bool = field()
+    target_actor: bool
     target_noise: float = within(0)
-    average_policy: bool = field()
+    average_policy: bool
     critics: int = within(1, 32)
     quantiles: int = within(1, 256)
     dropped_quantiles: int = within(0)
     temperature: float = within(0, above=True)
 
 
-@dataclass
+@dataclass(kw_only=True)
 class ExplorationSettings:
     noise: float = within(0)
     final_noise: float | None = within(0)
@@ -95,7 +95,7 @@ class ExplorationSettings:
     curriculum: float | None = within(0, 1, above=True)
 
 
-@dataclass
+@dataclass(kw_only=True)
 class ReplaySettings:
     capacity: int = within(1)
     strategy: str = one_of("future", "final", "episode", "random", "none")
@@ -110,7 +110,7 @@ class ReplaySettings:
     error_priority: float = within(0, 1)
 
 
-@dataclass
+@dataclass(kw_only=True)
 class WandbSettings:
     project: str
     entity: str | None
@@ -119,33 +119,33 @@ class WandbSettings:
     mode: str = one_of("auto", "offline")
 
 
-@dataclass
+@dataclass(kw_only=True)
 class LoggerSettings:
     wandb: WandbSettings | None = None
     tensorboard: bool = False
 
 
-@dataclass
+@dataclass(kw_only=True)
 class SearchSettings:
     objective: str = one_of("area", "steps")
     target: float = within(0, 1, above=True)
     seeds: int = within(1, 1000)
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Settings:
     env: Task
     recipe: str
     seed: int = within(0)
     device: str = one_of("auto", "cpu", "cuda")
-    train: TrainSettings = field()
-    eval: EvalSettings = field()
-    checkpoint: CheckpointSettings = field()
-    agent: AgentSettings = field()
-    exploration: ExplorationSettings = field()
-    replay: ReplaySettings = field()
-    logger: LoggerSettings = field()
-    search: SearchSettings = field()
+    train: TrainSettings
+    eval: EvalSettings
+    checkpoint: CheckpointSettings
+    agent: AgentSettings
+    exploration: ExplorationSettings
+    replay: ReplaySettings
+    logger: LoggerSettings
+    search: SearchSettings
 
 
 def validate(settings: Settings) -> None:

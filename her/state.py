@@ -53,7 +53,8 @@ class Ring:
         self.table[np.arange(self.written - len(rows), self.written) % len(self.table)] = rows
 
     def __getitem__(self, numbers: NDArray[Any]) -> NDArray[Any]:
-        return self.table.take(numbers % len(self.table), axis=0)
+        rows: NDArray[Any] = self.table.take(numbers % len(self.table), axis=0)
+        return rows
 
     def column(self, name: str, numbers: NDArray[Any]) -> NDArray[Any]:
         values: NDArray[Any] = self.table[name][numbers % len(self.table)]

@@ -31,8 +31,6 @@ def open_policy(source: str, overrides: Sequence[str]) -> Policy:
             f"the observations or actions of {task.id} differ from those of {policy.task.id},"
             " on which this policy was trained"
         )
-    if not spec.horizon:
-        raise HerError(f"{task.id} has no time limit; add +env.kwargs.max_episode_steps=N")
     task.knowledge = policy.task.knowledge  # the policy's inputs are built on it
     return dataclasses.replace(policy, task=task, spec=spec)
 

@@ -4,7 +4,7 @@ import copy
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import torch
@@ -64,7 +64,9 @@ class Workbench:
 class Agent(Stateful):
     """A subclass builds `acting` and `critic`, and gives `update` and `values`."""
 
-    saved = ("normaliser", "rng", "updates", "reward_range", "actor_waits", "critic")
+    saved: ClassVar[tuple[str, ...]] = (
+        "normaliser", "rng", "updates", "reward_range", "actor_waits", "critic",
+    )  # fmt: skip
     acting: Trained[MLP]  # the network that becomes the policy
     critic: Trained[Any]
 

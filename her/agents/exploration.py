@@ -62,7 +62,7 @@ class Explorer:
             normal, uniform, random_coin, guide_coin = next(each_step)
             starts[:] = starts or [seen.achieved_goal]
             goal = practice_goal(starts[0], seen.desired_goal, self.goal_reach)
-            actions = self.policy.act(seen._replace(desired_goal=goal), noise=normal)
+            actions: Array = self.policy.act(seen._replace(desired_goal=goal), noise=normal)
             is_random = random_coin[:, :1] < self.random_share
             if spec.discrete:
                 return np.where(is_random, (uniform * spec.choices).astype(int), actions)

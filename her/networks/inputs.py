@@ -132,7 +132,7 @@ class GeometricInputs:
         if known.spin is not None:
             parts.append(seen.observation[:, known.spin, None])
         if known.centre is not None:
-            parts.append(seen.achieved_goal[:, :2] - xp.asarray(np.float32(known.centre)))
+            parts.append(seen.achieved_goal[:, :2] - xp.asarray(known.centre, dtype=xp.float32))
             parts += heading or ()
         return xp.concatenate(parts, axis=1), heading
 

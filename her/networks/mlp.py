@@ -30,6 +30,7 @@ class MLP(nn.Module):
         for index, (weight, bias) in enumerate(self.layers[:-1]):
             hidden = functional.linear(hidden, weight.to(self.dtype), bias.to(self.dtype))
             if self.scales:
-                hidden = torch.layer_norm(hidden, bias.shape, *self.scales[index])
+                scale, shift = self.scales[index]
+                hidden = torch.layer_norm(hidden, bias.shape, scale, shift)
             hidden = self.activation(hidden)
         return functional.linear(hidden.float(), *self.layers[-1])

@@ -64,6 +64,14 @@ class ReplayBuffer(Stateful):
         passed = np.floor(total / total[-1] * count + self.rng.random()).astype(np.int64)
         return self.rng.permutation(np.arange(len(weights)).repeat(np.diff(passed, prepend=0)))
 
+    def _afterwards(self, earned: Array, reached: Array, failed: Array) -> Array:
+        """The value after an episode's end, where the goal's reward would have gone on.
+
+        Otherwise a crash would be a way out of penalties, and success the end of all bonuses.
+        """
+        lasting = np.where(failed, np.minimum(earned, 0), reached * np.maximum(earned, 0))
+        return lasting * (self.discount / (1 - self.discount))
+
     def _transitions(self, rows: Array, goals: Array) -> Batch:
         """Follows each row for `return_steps`, or until its episode ends under the new goal."""
         table = self.store.rows
@@ -75,8 +83,10 @@ class ReplayBuffer(Stateful):
             ends += going
             reached = table[ends]
             earned, terminated = self.store.outcome(reached["achieved_goal"], goals, here["info"])
-            earned, terminated = earned + here["reward"], terminated | (here["failed"] > 0)
-            reward += going * discount * earned
+            failed = here["failed"] > 0
+            afterwards = self._afterwards(earned, terminated, failed)
+            earned, terminated = earned + here["reward"], terminated | failed
+            reward += going * discount * (earned + afterwards)
             discount *= np.where(going, self.discount * ~terminated, 1)
             lowest, highest = (
                 earned.min(where=going, initial=lowest),

@@ -48,9 +48,9 @@ class Balance(NamedTuple):
     def __call__(self, candidates: Candidates) -> Array:
         rewarded = candidates.met(1)
         found = np.clip(rewarded.mean(), 0.01, 0.99)
-        return np.where(
-            rewarded, self.rewarded_share / found, (1 - self.rewarded_share) / (1 - found)
-        )
+        share = self.rewarded_share
+        weights: Array = np.where(rewarded, share / found, (1 - share) / (1 - found))
+        return weights
 
 
 class ErrorPriority(Stateful):
@@ -77,7 +77,8 @@ class ErrorPriority(Stateful):
         self.highest = float(priorities.max())
 
     def __call__(self, candidates: Candidates) -> Array:
-        return self.priorities[candidates.rows % self.size].astype(np.float32)
+        weights: Array = self.priorities[candidates.rows % self.size].astype(np.float32)
+        return weights
 
     def correction(self, rows: Array) -> Array:
         weights: Array = self.priorities[rows % self.size].astype(np.float32) ** -self.CORRECTION

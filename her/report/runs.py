@@ -53,8 +53,10 @@ class Run:
         Where further episodes checked an evaluation, theirs is the word that counts.
         """
         for record in self.records:
-            success = record.get("eval/success", -1)
-            if min(success, record.get("eval/confirmed_success", success)) >= target:
+            if (
+                min(record.get("eval/success", 0), record.get("eval/confirmed_success", 1))
+                >= target
+            ):
                 return float(record[unit])
         return math.inf
 

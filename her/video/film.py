@@ -39,7 +39,7 @@ def film(takes: Iterable[Sequence[Shot]], tiles: int, path: Path, size: int, sce
     canvas = Image.new("RGB", (size * columns, size * math.ceil(tiles / columns)))
     with contextlib.ExitStack() as stack:
         cameras: dict[str, Camera] = {}
-        stack.callback(lambda: [camera.close() for camera in cameras.values()])
+        stack.callback(_close, cameras.values())
         sets: list[Set] = []
         write = None
         for take in takes:
@@ -54,6 +54,11 @@ def film(takes: Iterable[Sequence[Shot]], tiles: int, path: Path, size: int, sce
                 write(canvas)
             for _ in range(round(HOLD_SECONDS * sets[0].fps)):
                 write(canvas)
+
+
+def _close(cameras: Iterable[Camera]) -> None:
+    for camera in cameras:
+        camera.close()
 
 
 class Set:

@@ -57,7 +57,7 @@ def test_transitions_and_goals_stay_in_their_episode_after_wrapping(lengths, row
     batch = filled(episodes, rows, strategy=strategy, hindsight_share=1).sample(500)
     number, step, length = batch.before.observation.T
     goal_number, goal_step = batch.before.desired_goal.T
-    assert (batch.after.observation == batch.before.observation + [0, 1, 0]).all()
+    assert (batch.after.observation == batch.before.observation + np.array([0, 1, 0])).all()
     assert (batch.action[:, 0] == step + 100 * number).all()
     assert (goal_number == number).all()
     earliest = {"future": step + 1, "final": length, "episode": 1}[strategy]

@@ -1,6 +1,6 @@
 # @package _global_
 train:
-  steps: 1000  # solved well before
+  steps: 500  # solved well before
   round_episodes: 1  # learn from each episode at once
   episode_steps: 25  # the gripper arrives in five
   warmup_steps: 0  # the untrained policy's noise is exploration enough

@@ -1,0 +1,1 @@
+"""Measures learning and speed, beside Stable-Baselines3."""
