@@ -4,8 +4,8 @@ defaults:
   - _self_
   - env: reach
   - recipe: tuned
-  - optional per_task: ${recipe}/${env}
   - agent: ddpg
+  - optional per_task: ${recipe}/${env}
   - logger: [local]
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none

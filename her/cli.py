@@ -83,7 +83,7 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     add = command("dashboard", "create a ready wandb workspace for a project's runs")
     add("entity", help="your wandb user or team")
     add("--project", default="her-robotics", help="(%(default)s)")
-    return top, commands.choices
+    return top, dict(commands.choices)
 
 
 def main(*command: str) -> None:

@@ -24,7 +24,7 @@ from her.state import Stateful
 LESSON_STEPS = 600  # reaching is learned by then, and the skill is left as it is
 DISCOUNT = 0.5
 AGENT = AgentSettings(
-    name="ddpg", inputs="offset", mirror=False, width=32, depth=2, layer_norm=True,
+    name="ddpg", inputs="offset", mirror=True, width=32, depth=2, layer_norm=True,
     smooth_critic=True, precision="fp32", batch_size=128, discount=DISCOUNT, learning_rate=3e-3,
     settle_updates=None, pessimistic_start=False, target_every=1, target_rate=0.1, actor_every=1,
     action_penalty=0.2, target_actor=False, target_noise=0, average_policy=False, critics=1,

@@ -52,8 +52,7 @@ class SweepCallback(Callback):
             _plan(config, folder)
             ending.enter_context(closing_table(folder))
         # A cluster's jobs outlive the terminal that submitted them.
-        on_cluster = "partition" in launcher
-        signals = [signal.SIGINT, signal.SIGTERM] if on_cluster else STOP_SIGNALS
+        signals = [signal.SIGINT, signal.SIGTERM] if _is_slurm(launcher) else STOP_SIGNALS
         ending.enter_context(StopRequest(folder / STOP_FLAG, signals))
         # An idle joblib worker that died of Ctrl-C would take the busy ones with it, unsaved.
         sheltered = functools.partial(
@@ -137,6 +136,12 @@ def supervise(run: Path, hydra: DictConfig, jobs: int, overrides: Sequence[str] 
         finally:
             worker.shutdown(kill_workers=True)
             (run / STOP_FLAG).unlink(missing_ok=True)
+    if stop.received and _is_slurm(hydra.launcher):
+        raise SystemExit(1)  # with no result, the sweep waits for Slurm to start this job again
+
+
+def _is_slurm(launcher: DictConfig) -> bool:
+    return "partition" in launcher
 
 
 @contextlib.contextmanager

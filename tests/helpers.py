@@ -131,5 +131,5 @@ def stock_success(policy, task_id, episodes, seed=0):
         while not ended:
             observation, _, terminated, truncated, info = env.step(policy(observation))
             ended = terminated or truncated
-        successes.append(info["is_success"])
+        successes.append(float(info["is_success"]))
     return float(np.mean(successes))

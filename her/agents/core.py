@@ -88,7 +88,10 @@ class Agent(Stateful):
 
     def learn(self, batch: Batch) -> tuple[Array, dict[str, float]]:
         """One update for every `batch_size` rows. Encoding them together is much cheaper."""
-        self._widen_bounds(*batch.reward_range)
+        (low, high), (lowest, highest) = batch.reward_range, self.reward_range
+        self.reward_range = [min(low, lowest), max(high, highest)]
+        if self.updates == 0 and self.settings.pessimistic_start and self.spec.goal_size:
+            self._start_low(batch)
         settings, errors, logged = self.settings, [], {}
         columns = [column.split(settings.batch_size) for column in self._encode(batch)]
         for rows in map(Minibatch, *columns):
@@ -110,13 +113,9 @@ class Agent(Stateful):
 
     def bounded(self, values: Tensor) -> Tensor:
         """No return lies outside what the lowest and highest rewards add up to."""
-        return values.clamp(*self.value_range)
-
-    @property
-    def value_range(self) -> tuple[float, float]:
         assert self.settings.discount is not None
         low, high = (reward / (1 - self.settings.discount) for reward in self.reward_range)
-        return low, high
+        return values.clamp(low, high)
 
     def policy(self, averaged: bool = False) -> Policy:
         """A frozen copy; `averaged` takes the target network, which is steadier."""
@@ -170,11 +169,11 @@ class Agent(Stateful):
         columns = self.normaliser(before), action, reward, discount, self.normaliser(after), weight
         return Minibatch(*map(self.bench.tensor, columns))
 
-    def _widen_bounds(self, low: float, high: float) -> None:
-        self.reward_range = [min(self.reward_range[0], low), max(self.reward_range[1], high)]
-        if self.updates == 0 and self.settings.pessimistic_start and self.spec.goal_size:
-            # Most goals start out of reach. From there, only real progress raises a value.
-            for network in self.critic.online.modules():
-                if isinstance(network, MLP):
-                    network.layers[-1][1].detach().add_(self.value_range[0])
-            self.critic.move_target(1.0)
+    def _start_low(self, batch: Batch) -> None:
+        """Most goals start out of reach. From their value, only real progress leads up."""
+        if_repeated = batch.reward / (1 - batch.discount)
+        floor = min(0.0, float(np.quantile(if_repeated, 0.1)))  # the very lowest are crashes
+        for network in self.critic.online.modules():
+            if isinstance(network, MLP):
+                network.layers[-1][1].detach().add_(floor)
+        self.critic.move_target(1.0)

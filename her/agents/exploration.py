@@ -70,7 +70,7 @@ class Explorer:
             if self.guide:
                 wanted = guide_coin[:, 0] < self.settings.guide_share
                 self.guide.steer(seen, actions, wanted, self.noise * normal)
-            return actions.clip(-1, 1)
+            return np.clip(actions, -1, 1, out=actions)
 
         return act
 

@@ -61,8 +61,10 @@ class GeneralInputs:
         self.emphasis = np.ones(self.size, np.float32)
         if view.effector and view.kind != "plain":
             self.emphasis[: spec.observation_size + spec.goal_size] = BACKGROUND
-        self.input_mirrors = np.ones((1, self.size), np.float32)
-        self.action_mirrors = np.ones((1, spec.action_size), np.float32)
+        # Reaching an offset is the same task backwards.
+        signs = np.array([[1], [-1]] if view.kind == "offset" else [[1]], np.float32)
+        self.input_mirrors = signs.repeat(self.size, axis=1)
+        self.action_mirrors = signs.repeat(spec.action_size, axis=1)
 
     def __call__(self, seen: Observation, xp: Any = np) -> tuple[Any, None]:
         kind, effector = self.view.kind, self.view.effector
@@ -70,6 +72,8 @@ class GeneralInputs:
         parts = [] if kind == "offset" else [seen.observation, seen.desired_goal]
         if kind != "plain":
             parts.append(to_goal)
+        if kind not in ("plain", "offset") and not effector:
+            parts.append(abs(to_goal))  # what is still wrong, whichever way
         if kind != "plain" and effector:
             to_object = seen.achieved_goal - effector.position(seen.observation, to_goal.shape[1])
             parts += [to_object, to_object + to_goal]

@@ -105,6 +105,7 @@ def _open(folder: Path, settings: Settings) -> str:
                 run = start(mode="online", resume="allow", allow_val_change=True)
         except wandb.Error as error:
             why = f"as the server did not take the run ({str(error).partition('.')[0]})"
+            wandb.teardown()  # or the client keeps the run's id for the failed attempt
     notice = run and f"wandb: {run.url}"
     if not run:
         for earlier in id_file.parent.glob("offline-run-*"):  # the new one repeats all of it

@@ -4,7 +4,7 @@ import copy
 from typing import Any, Protocol
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 
 from her.envs import fetch
 from her.envs.base import Array, Task
@@ -14,6 +14,7 @@ from her.video.graphics import ADVICE
 
 OUT_OF_SIGHT = ("estop", "laser")  # half of the scene's triangles, below the picture's edge
 HIDDEN_GROUP = 5
+GOAL_RED = (230, 30, 30)
 
 
 class Camera(Protocol):
@@ -74,7 +75,18 @@ class FetchCamera:
         mujoco.mj_comPos(self.model, self.data)
         mujoco.mj_camlight(self.model, self.data)
         self.renderer.update_scene(self.data, self.view)
-        return Image.fromarray(self.renderer.render())
+        picture = Image.fromarray(self.renderer.render())
+        self._ring(picture, robot.goal, robot.distance_threshold)
+        return picture
+
+    def _ring(self, picture: Image.Image, goal: Array, tolerance: float) -> None:
+        """Shows how near is near enough, also where the arm hides the goal."""
+        left, right = self.renderer.scene.camera
+        offset, half = goal - (left.pos + right.pos) / 2, picture.width / 2
+        pixels = half * left.frustum_near / left.frustum_top / (offset @ left.forward)
+        across, up = offset @ np.cross(left.forward, left.up), offset @ left.up
+        centre = half + pixels * across, half - pixels * up
+        ImageDraw.Draw(picture).circle(centre, abs(pixels) * tolerance, outline=GOAL_RED, width=2)
 
     def close(self) -> None:
         self.renderer.close()

@@ -51,14 +51,14 @@ def test_a_fault_is_named(faulty, message):
 )
 def test_relabelled_outcomes_match_the_environment_row_by_row(sound):
     spec, rules, has_success, _ = inspect_task(sound)
-    steps = random_episodes(sound, spec, 2, 20).after
+    steps = random_episodes(sound, spec, 4, 10).after
     achieved, desired = steps.observation.achieved_goal, steps.observation.desired_goal
     goals = np.where(np.arange(len(achieved))[:, None] % 2, achieved, desired)
     rewards, ended = Outcome(rules)(achieved, goals, steps.info)
     env = make_env(sound).unwrapped
     infos = [{"effort": row.sum()} for row in steps.info]
     rows = list(zip(achieved.astype(float), goals.astype(float), infos, strict=True))
-    assert rewards == pytest.approx([env.compute_reward(*row) for row in rows], abs=1e-4)
+    assert rewards == pytest.approx([float(env.compute_reward(*row)) for row in rows], abs=1e-4)
     assert len(set(rewards)) > 1
     assert has_success
     if hasattr(env, "compute_terminated"):

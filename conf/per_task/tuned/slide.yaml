@@ -1,10 +1,10 @@
 # @package _global_
 train:
   steps: 250000  # success keeps rising, slowly, for longer
-  round_episodes: 4  # 120 steps
-  episode_steps: 30  # the puck is out of reach long before
+  round_episodes: 4  # 160 steps
+  episode_steps: 40  # long enough for the puck to come to rest at a far goal
   warmup_steps: 300  # the guide learns to reach meanwhile
-  updates_per_step: 0.75  # a strike is a few steps of each episode
+  updates_per_step: 0.5  # more strikes help more than more updates
 eval:
   every: 10000  # fine enough to show when it is solved
 checkpoint:
@@ -12,17 +12,17 @@ checkpoint:
 agent:
   width: 128  # a strike must be precise
   batch_size: 256  # and its value is noisy
-  discount: 0.96  # the puck slides for up to thirty steps
+  discount: 0.97  # the puck slides for up to thirty steps
   target_rate: 0.1  # values travel back along the slide sooner
-  action_penalty: 0.02  # far goals take the hardest strike
+  action_penalty: 0.003  # far goals take the hardest strike
 exploration:
   noise: 0.15  # at first
-  final_noise: 0.05  # so that late strikes are the policy's own
+  final_noise: 0.1  # so that late strikes are mostly the policy's own
   random_share: 0.1  # at first
   final_random_share: 0.02  # likewise
   decay_steps: 100000  # environment steps between the two
-  hold_steps: 1  # new noise on every step
   guide_steps: 5000  # by then the policy finds the puck by itself
 replay:
   hindsight_share: 0.7  # leaves room for the task's goals
   task_goal_share: 0.2  # which lie further than early strikes go
+  return_steps: 3  # no action changes a sliding puck, so there is little bias

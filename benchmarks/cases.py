@@ -1,0 +1,74 @@
+"""What the learning benchmark trains."""
+
+from typing import NamedTuple
+
+FIVE, THREE = (10, 11, 12, 13, 14), (10, 11, 12)  # settings were tuned on seeds 0 and 1
+SOLVED = "train.stop_at=0.95"  # above 90%, so that fresh episodes still give that
+
+
+class Case(NamedTuple):
+    overrides: str
+    seeds: tuple[int, ...] = THREE
+    cores: int = 1  # with two, it needs an idle machine
+    episodes: int = 100
+    continues: str | None = None  # the case whose run this one resumes
+    policy: str = "latest"
+
+
+ABLATIONS = {
+    "all": "",
+    "no-knowledge": "agent.inputs=relative agent.mirror=false",
+    "no-turning": "env.knowledge.turns=false",
+    "no-mirror": "agent.mirror=false",
+    "no-guide": "exploration.guide_share=0",
+    "one-step-returns": "replay.return_steps=1",
+    "no-moved-priority": "replay.moved_share=0",
+    "met-goals-in-full": "replay.met_weight=1",
+    "no-goal-scatter": "replay.jitter=0 replay.nearby_share=0",
+    "no-task-goals": "replay.task_goal_share=0",
+    "with-balance": "replay.rewarded_share=0.3",
+    "with-error-priority": "replay.error_priority=0.6",
+    "with-curriculum": "exploration.curriculum=0.5",
+}
+GOAL_TASKS = {
+    "maze": "PointMaze_UMaze-v3",
+    "maze-episodic": "PointMaze_UMaze-v3 +env.kwargs.continuing_task=false",
+    "panda-reach": "panda_gym:PandaReach-v3",
+    "panda-push": "panda_gym:PandaPush-v3",
+    "parking": "highway_env:parking-v0",
+}
+EASY = "reach", "push", "pick_and_place"
+WHOLE_BUDGET = "train.stop_at=null"
+CASES = {
+    **{task: Case(f"env={task} {SOLVED}", FIVE, cores=2, episodes=200) for task in EASY},
+    **{f"{task}.end": Case(WHOLE_BUDGET, FIVE, episodes=200, continues=task) for task in EASY},
+    "slide": Case("env=slide train.stop_at=0.85", episodes=300),
+    "slide.end": Case(WHOLE_BUDGET, episodes=300, continues="slide"),
+    "slide.long": Case("train.steps=1000000", (10,), episodes=300, continues="slide.end"),
+    **{f"general.{task}": Case(f"env={task} recipe=general {SOLVED}") for task in EASY},
+    "paper.reach": Case(f"recipe=paper {SOLVED}"),
+    "paper.reach-no-hindsight": Case(f"recipe=paper replay.strategy=none {SOLVED}"),
+    **{
+        f"ablation.{name}": Case(f"env=push train.steps=3000 eval.episodes=0 {change}")
+        for name, change in ABLATIONS.items()
+    },
+    **{
+        f"agents.{task}-{agent}": Case(f"env={task} agent={agent} {SOLVED}")
+        for task in ("reach", "push")
+        for agent in ("td3", "sac", "tqc")
+    },
+    **{
+        f"plain.pendulum-{agent}": Case(
+            f"env=gym env.id=Pendulum-v1 agent={agent} train.steps=6000", policy="best"
+        )
+        for agent in ("ddpg", "td3", "sac", "tqc")
+    },
+    "plain.cartpole": Case("env=gym env.id=CartPole-v1 agent=dqn train.steps=50000", policy="best"),
+    "bitflip.50": Case("env=bitflip env.bits=50 agent=dqn train.stop_at=0.99"),
+    "bitflip.20-no-hindsight": Case("env=bitflip env.bits=20 agent=dqn replay.strategy=none"),
+    **{
+        f"goals.{name}": Case(f"env=gym env.id={task} recipe=general {SOLVED}")
+        for name, task in GOAL_TASKS.items()
+    },
+    "goals.hand-reach": Case("env=gym env.id=HandReach-v3 recipe=general train.steps=60000"),
+}

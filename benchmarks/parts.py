@@ -1,0 +1,116 @@
+"""Times our parts from inside. Run as `python -m benchmarks.parts JOB ...`."""
+
+import json
+import os
+import sys
+import tempfile
+import time
+import timeit
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+import her
+from her.video.graphics import offscreen_backend
+
+if TYPE_CHECKING:
+    from her.trainer import Trainer
+
+
+def _fastest(work: Callable[[], object], number: int = 1) -> float:
+    return min(timeit.repeat(work, number=number, repeat=3)) / number
+
+
+def _trainer(folder: str, *overrides: str) -> "Trainer":
+    """With a round or more of episodes in its buffer."""
+    import torch
+
+    from her.build import build_trainer
+    from her.config import compose, to_settings
+    from her.envs.catalogue import inspect_task
+    from her.fit import fit
+    from her.machine import choose_machine
+    from her.runs.folder import RunFolder
+    from her.simulators import Simulators
+
+    settings = to_settings(compose(overrides))
+    findings = inspect_task(settings.env)
+    settings = fit(settings, findings)
+    machine = choose_machine("cpu", settings.agent, 2)
+    torch.set_num_threads(machine.learner_threads)
+    torch.set_flush_denormal(True)
+    simulators = Simulators(settings.env, findings.spec, 1, 60)
+    trainer = build_trainer(settings, findings, machine, simulators, RunFolder(Path(folder)))
+    while trainer.steps < 500:
+        trainer.learner.store(trainer.collector.next_round(trainer.learner.agent.policy()))
+    return trainer
+
+
+def learner(*overrides: str) -> dict[str, float]:
+    """Updates a second, sampling included, and their share of the matrix-product peak."""
+    import torch
+    from torch.utils.flop_counter import FlopCounterMode
+
+    learner = _trainer(".", *overrides).learner
+    agent, learner.steps = learner.agent, 10**9  # so that updates are always owed
+    with FlopCounterMode(display=False) as counter:
+        learner.update()
+    updates, seconds = agent.updates, _fastest(learner.update, 5)
+    square = torch.ones(1024, 1024, dtype=agent.bench.dtype)
+    peak = 2 * 1024**3 / _fastest(lambda: square @ square, 5)
+    return {
+        "updates_per_second": updates / seconds,
+        "gigaflops": counter.get_total_flops() / seconds / 1e9,
+        "peak_gigaflops": peak / 1e9,
+    }
+
+
+def buffer(capacity: str) -> dict[str, float]:
+    """Sampling and saving, with the buffer nearly empty and then full."""
+    with tempfile.TemporaryDirectory() as folder:
+        trainer = _trainer(folder, "env=push", f"replay.capacity={capacity}")
+        replay, collector = trainer.learner.replay, trainer.collector
+        episodes = collector.next_round(collector.policy)
+        many = episodes.join([episodes] * (10_000 // episodes.steps))  # one checkpoint's worth
+
+        def costs() -> tuple[float, float]:
+            trainer.save()
+            replay.add(many)
+            started = time.monotonic()
+            trainer.save()
+            return time.monotonic() - started, _fastest(lambda: replay.sample(8192), 20)
+
+        nearly_empty = costs()
+        while not replay.store.rows.oldest:
+            replay.add(many)
+            trainer.save()
+        full = costs()
+    names = "save_ms", "sample_ms", "full_save_ms", "full_sample_ms"
+    return dict(zip(names, 1e3 * np.array([*nearly_empty, *full]), strict=True))
+
+
+def predict_microseconds() -> float:
+    from her.envs.gym import make_env
+
+    policy = her.load_policy("pretrained:push")
+    seen = make_env(policy.task).reset(seed=0)[0]
+    return 1e6 * _fastest(lambda: policy(seen), 1000)
+
+
+def frame_milliseconds(whose: str) -> float:
+    os.environ.update(offscreen_backend())
+    from her.envs.gym import make_env
+    from her.video.cameras import FetchCamera
+
+    env: Any = make_env(her.load_policy("pretrained:push").task, render_mode="rgb_array")
+    env.reset(seed=0)
+    if whose == "stock":
+        return 1e3 * _fastest(env.render, 20)
+    camera = FetchCamera(env, 480)
+    return 1e3 * _fastest(lambda: camera(env), 20)
+
+
+if __name__ == "__main__":
+    print(json.dumps(globals()[sys.argv[1]](*sys.argv[2:])))

@@ -1,0 +1,148 @@
+"""Times the product beside Stable-Baselines3. It needs two idle cores, and Linux."""
+
+import json
+import shutil
+import tempfile
+from collections.abc import Callable, Sequence
+from fnmatch import fnmatch
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from benchmarks import results
+from benchmarks.commands import her, python, train
+from benchmarks.results import Result
+from her.runs.reading import CONFIG, read_config, read_metrics
+
+# The peer's sizes and schedule: it also moves its targets and its actor on every update.
+LARGE = "agent.width=256 agent.depth=3 agent.batch_size=256 agent.layer_norm=false"
+LIKE_THE_PEER = f"{LARGE} agent.smooth_critic=false agent.target_every=1"
+
+
+def _job(module: str, *arguments: str) -> Any:
+    return json.loads(python("-m", f"benchmarks.{module}", *arguments).output.splitlines()[-1])
+
+
+def steps_per_second(scratch: Path) -> Result:
+    def ours(precision: str) -> float:
+        same = f"env=push recipe=paper {LIKE_THE_PEER} train.updates_per_step=1 eval.episodes=0"
+        length = "train.steps=2000", "eval.every=200", f"agent.precision={precision}"
+        train(scratch / precision, *same.split(), *length)
+        first, *_, last = read_metrics(scratch / precision)
+        return float((last["step"] - first["step"]) / (last["seconds"] - first["seconds"]))
+
+    peer = _job("peer", "steps_per_second", "1500")
+    return {"ours": ours("auto"), "ours_fp32": ours("fp32"), "peer": peer}
+
+
+def updates_per_second(agent: str, scratch: Path) -> Result:
+    task = "CartPole-v1" if agent == "dqn" else "Pendulum-v1"
+    same = f"env=gym env.id={task} agent={agent} {LIKE_THE_PEER}".split()
+    same.append(f"agent.actor_every={2 if agent == 'td3' else 1}")
+    ours, in_fp32 = (
+        _job("parts", "learner", *same, f"agent.precision={p}") for p in ("auto", "fp32")
+    )
+    return {
+        "ours": ours["updates_per_second"],
+        "ours_fp32": in_fp32["updates_per_second"],
+        "peer": _job("peer", "updates_per_second", agent, task),
+    }
+
+
+def share_of_peak(scratch: Path) -> Result:
+    sizes = {"push": "env=push", "slide": "env=slide", "paper": "env=push recipe=paper"}
+    return {name: _job("parts", "learner", *overrides.split()) for name, overrides in sizes.items()}
+
+
+def reach(scratch: Path) -> Result:
+    peer = python("-m", "benchmarks.peer", "zoo_reach")
+    ours = train(scratch / "run", "seed=10")
+    return {"ours": ours.seconds, "peer": peer.seconds, "peer_steps": int(peer.output)}
+
+
+def pendulum(agent: str, scratch: Path) -> Result:
+    peer = python("-m", "benchmarks.peer", "pendulum", agent)
+    task = "env=gym", "env.id=Pendulum-v1", f"agent={agent}", "train.steps=6000", "seed=10"
+    ours = train(scratch / "run", *task)
+    return {"ours": ours.seconds, "peer": peer.seconds, "peer_steps": int(peer.output)}
+
+
+def buffer(capacity: int, scratch: Path) -> Result:
+    cost = python("-m", "benchmarks.parts", "buffer", capacity)
+    return {**json.loads(cost.output), "megabytes": cost.megabytes}
+
+
+def predict(scratch: Path) -> Result:
+    return {
+        "ours": _job("parts", "predict_microseconds"),
+        "peer": _job("peer", "predict_microseconds"),
+    }
+
+
+def render(scratch: Path) -> Result:
+    return {whose: _job("parts", "frame_milliseconds", whose) for whose in ("ours", "stock")}
+
+
+def video(scratch: Path) -> Result:
+    push = "env=push", "train.steps=5000"
+    plain, filmed = (
+        train(scratch / str(every), *push, f"eval.video_every={every}") for every in ("null", 2000)
+    )
+    return {"plain": plain.seconds, "filmed": filmed.seconds}
+
+
+def sweep(scratch: Path) -> Result:
+    two = "train", "-m", "env=push", "train.steps=3000", "seed=10,11"
+    serial = her(*two, f"hydra.sweep.dir={scratch}/serial", cores=[0])
+    parallel = her(
+        *two, f"hydra.sweep.dir={scratch}/parallel", "hydra/launcher=joblib", cores=[0, 1]
+    )
+    return {"one_core": serial.seconds, "two_cores": parallel.seconds}
+
+
+def commands(scratch: Path) -> Result:
+    """Each command's seconds and megabytes, on a small input and on one ten times larger."""
+    run, policy = scratch / "run", "pretrained:push"
+    train(run, "train.steps=1000", "eval.every=25", "eval.episodes=1", "train.updates_per_step=0.1")
+    shutil.rmtree(run / "stages")
+    for count in (50, 500):
+        for number in range(count):
+            copy = shutil.copytree(run, scratch / f"runs{count}" / str(number))
+            config = read_config(run) | {"seed": number % 5}
+            config["agent"]["width"] = 1 + number // 5
+            (copy / CONFIG).write_text(yaml.safe_dump(config))
+    calls = [
+        "--help",
+        "train --help",
+        "check env=push",
+        f"export {policy} --out {scratch}/a.onnx",
+        f"resume {run} train.steps=1025",
+        *(f"eval {policy} --episodes {count}" for count in (100, 1000)),
+        *(f"replay {policy} --out {scratch}/a.mp4 --episodes {count}" for count in (2, 20)),
+        *(f"report {scratch}/runs{count} --out {scratch}/a.html" for count in (50, 500)),
+    ]
+    costs = {call.replace(f"{scratch}/", ""): her(*call.split()) for call in calls}
+    return {call: [cost.seconds, cost.megabytes] for call, cost in costs.items()}
+
+
+MEASURES: dict[str, Callable[[Path], Result]] = {
+    **{m.__name__: m for m in (steps_per_second, share_of_peak, reach, predict, render)},
+    **{m.__name__: m for m in (video, sweep, commands)},
+    **{
+        f"updates.{a}": partial(updates_per_second, a) for a in ("ddpg", "td3", "sac", "tqc", "dqn")
+    },
+    **{f"pendulum.{a}": partial(pendulum, a) for a in ("ddpg", "td3", "sac", "tqc")},
+    **{f"buffer.{rows}": partial(buffer, rows) for rows in (1_000_000, 10_000_000)},
+}
+
+
+def main(patterns: Sequence[str]) -> None:
+    done = {result["measure"] for result in results.read("speed")}
+    for name, measure in MEASURES.items():
+        if name not in done and any(fnmatch(name, pattern) for pattern in patterns):
+            with tempfile.TemporaryDirectory() as scratch:
+                figures = json.dumps(measure(Path(scratch)))
+            rounded = json.loads(figures, parse_float=lambda text: round(float(text), 2))
+            results.append("speed", {"measure": name, **rounded})
