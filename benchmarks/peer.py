@@ -87,7 +87,7 @@ def zoo_reach() -> int:
 
 
 def pendulum(agent: str) -> int:
-    """To a return of -200, with its default networks and a learning rate of 0.001. Returns the steps."""
+    """The steps to a return of -200, with its default networks and a learning rate of 0.001."""
     if agent in ("sac", "tqc"):
         model = twin(agent, "Pendulum-v1", [256, 256], learning_rate=1e-3)
     else:

@@ -110,8 +110,8 @@ def commands(scratch: Path) -> Result:
     for count in (50, 500):
         for number in range(count):
             copy = shutil.copytree(run, scratch / f"runs{count}" / str(number))
-            config = read_config(run) | {"seed": number % 5}
-            config["agent"]["width"] = 1 + number // 5
+            config = read_config(run)
+            config["seed"], config["agent"]["width"] = number % 5, 1 + number // 5
             (copy / CONFIG).write_text(yaml.safe_dump(config))
     calls = [
         "--help",

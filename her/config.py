@@ -14,6 +14,7 @@ import yaml
 from hydra.core.config_store import ConfigStore
 from hydra.core.global_hydra import GlobalHydra
 from hydra.errors import HydraException, MissingConfigException
+from hydra.plugins.config_source import ConfigSource
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
@@ -22,6 +23,12 @@ from her.errors import HerError
 from her.settings import Settings, validate
 
 CONFIGS = "her.conf"
+
+# Hydra misses the line `# @package` behind a byte-order mark or a `---`, which editors add.
+_read_header = ConfigSource._get_header_dict
+ConfigSource._get_header_dict = staticmethod(  # type: ignore[method-assign]
+    lambda config_text: _read_header(config_text.lstrip("\ufeff").removeprefix("---"))
+)
 
 
 def register() -> None:
@@ -54,9 +61,13 @@ def _explanation(error: BaseException) -> str:
     if isinstance(error, UnicodeError):
         return f"a config file is not UTF-8; save it as UTF-8 ({error})"
     lines = str(error).strip().splitlines() or [repr(error)]
+    if lines[0].startswith("In 'recipe/") and "full_key: recipe" in str(error):
+        return f"{lines[0].partition(':')[0]}: a recipe's first line must be: # @package _global_"
     cause = error if isinstance(error, OmegaConfBaseException) else error.__cause__
     if isinstance(cause, MissingMandatoryValue):
         return f"{cause.full_key} needs a value"
+    if interpolated := re.search(r"interpolation: Missing mandatory value: (\S+)", lines[0]):
+        return f"{interpolated[1]} needs a value"
     if isinstance(cause, OmegaConfBaseException) and (key := cause.full_key):
         source = "".join(re.findall(r"^In '.*?': ", lines[0]))
         if not isinstance(cause, KeyError | AttributeError):

@@ -23,11 +23,7 @@ def play(
     """One episode for each seed, cut off after `steps`. None depends on the others."""
     steps = min(steps or spec.horizon, spec.horizon)
     batches = (seeds[start : start + envs.width] for start in range(0, len(seeds), envs.width))
-    episodes = Episodes.join([_play_batch(envs, spec, controller, b, steps) for b in batches])
-    for name in ("observation", "achieved_goal", "desired_goal", "reward"):
-        if not np.isfinite(getattr(episodes, name)).all():
-            raise HerError(f"the environment returned NaN or infinity in {name}")
-    return episodes
+    return Episodes.join([_play_batch(envs, spec, controller, b, steps) for b in batches])
 
 
 def _play_batch(
@@ -48,6 +44,8 @@ def _play_batch(
     for t in range(steps):
         action[running, t] = act(Observation(*(values[:, t] for values in seen)))[running]
         step = envs.step(running, action[running, t])
+        if not np.isfinite(np.concatenate([*step.observation, step.reward], axis=None)).all():
+            raise HerError("the environment returned NaN or infinity in an observation or reward")
         for values, new in zip(seen, step.observation, strict=True):
             values[running, t + 1] = new
         reward[running, t], terminated[running, t] = step.reward, step.terminated

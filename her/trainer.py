@@ -42,7 +42,7 @@ class Trainer(Stateful):
             if stop:
                 self.save()
                 raise Interrupted
-            spent = self.steps >= self.budget
+            spent = self.steps >= self.budget and self.collector.rounds > 0
             # Saving comes first, so that a longer run never sees this one's closing evaluation.
             if self.checkpoints.due(self.steps) or spent:
                 self.save()

@@ -3,6 +3,7 @@
 import os
 import signal
 import threading
+from multiprocessing import resource_tracker
 from typing import Any
 
 import psutil
@@ -15,6 +16,11 @@ ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_
 
 def start_workers(count: int, niceness: int = 0, env: dict[str, str] | None = None) -> Any:
     """loky's pool, unlike the standard one, works from notebooks and unguarded scripts."""
+    # The trackers of semaphores ignore only two signals. They inherit this mask, and keep it.
+    unblocked = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+    resource_tracker.ensure_running()
+    loky.backend.resource_tracker.ensure_running()
+    signal.pthread_sigmask(signal.SIG_SETMASK, unblocked)
     return loky.ProcessPoolExecutor(
         count,
         context=loky.backend.get_context("loky"),
@@ -28,8 +34,7 @@ def settle_in(parent_id: int, niceness: int = 0) -> None:
     # Signals reach the whole process group, and the parent needs its workers until it has saved.
     for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)
-    if niceness and hasattr(os, "nice"):
-        os.nice(niceness)
+    os.nice(niceness)
     threading.Thread(target=_leave_with, args=(parent_id,), daemon=True).start()
 
 

@@ -60,7 +60,8 @@ def test_a_moved_policy_acts_without_torch_or_a_simulator(tmp_path):
     program = """
 import sys, her
 seen = {"observation": [0] * 10, "achieved_goal": [0, 0, 0], "desired_goal": [0.2, 0, 0]}
-print(her.load_policy(sys.argv[1])(seen)[0] > 0.5, {"torch", "mujoco", "gymnasium"} & {*sys.modules})
+action = her.load_policy(sys.argv[1])(seen)
+print(action[0] > 0.5, {"torch", "mujoco", "gymnasium"} & {*sys.modules})
 """
     done = subprocess.run([sys.executable, "-c", program, path], capture_output=True, text=True)
     assert done.stdout == "True set()\n", done.stderr

@@ -30,7 +30,7 @@ from her.config import compose, to_settings
         ("env.knowledge.gripper=9", "env.knowledge.gripper points outside"),
         ("env=gym env.id=Pendulum-v1 train.stop_at=0.9", "train.stop_at needs is_success"),
         ("train.start_from=nowhere", "nowhere does not exist"),
-        ("seed=0,1", "multirun"),
+        ("seed=0,1", "Ambiguous value"),
     ],
 )
 def test_a_mistake_is_refused_in_a_line_or_two_and_leaves_nothing(tmp_path, overrides, message):

@@ -20,9 +20,15 @@ def make_run(folder, seed, successes, status="finished", **agent):
     config = {"env": {"name": "push", "id": "Push"}, "seed": seed, "agent": agent}
     (folder / ".hydra/config.yaml").write_text(yaml.safe_dump(config))
     lines = [
-        {"step": 100 * n, "seconds": 60 * n, "eval/success": s, "eval/return": s - 1, "loss/critic": 1 / n}
+        {
+            "step": 100 * n,
+            "seconds": 60 * n,
+            "eval/success": s,
+            "eval/return": s - 1,
+            "loss/critic": 1 / n,
+        }
         for n, s in enumerate(successes, 1)
-    ]  # fmt: skip
+    ]
     (folder / "metrics.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
     if status:
         (folder / "summary.json").write_text(json.dumps({"status": status, "format": 1}))

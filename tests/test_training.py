@@ -178,7 +178,7 @@ def test_a_diverging_run_fails_and_leaves_the_last_good_policy(tmp_path):
         ("crash", "worker running toys:Point-v0 died"),
         ("hang", "no answer in 5 s"),
         ("raise", "the arm fell off"),
-        ("nan", "NaN"),
+        ("not_a_number", "NaN"),
         ("extra_term", "where compute_reward gives"),
     ],
 )

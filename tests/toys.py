@@ -56,7 +56,7 @@ class Point(gymnasium.Env):
         reward = self.compute_reward(self.position, self.goal, info)
         crashed = self.quirk == "cliff" and bool(abs(self.position[0]) > 1.1)
         reward -= 5 * crashed + (0.5 if is_late and self.quirk == "extra_term" else 0)
-        if is_late and self.quirk == "nan":
+        if is_late and self.quirk == "not_a_number":
             self.position[0] = np.nan
         ended = crashed or (self.quirk in ("ends", "cliff") and bool(info["is_success"]))
         return self.observe(), float(reward), ended, False, info

@@ -70,7 +70,8 @@ class Explorer:
             if self.guide:
                 wanted = guide_coin[:, 0] < self.settings.guide_share
                 self.guide.steer(seen, actions, wanted, self.noise * normal)
-            return np.clip(actions, -1, 1, out=actions)
+            actions = actions.clip(-1, 1)
+            return actions
 
         return act
 

@@ -36,6 +36,7 @@ def locked(path: Path) -> Iterator[None]:
     """The system frees this lock when its holder dies, however that happens."""
     lock = FileLock(path / ".lock")
     try:
+        (path / ".lock").touch()  # the lock would take an unwritable folder for a busy one
         lock.acquire(timeout=0.2)
     except Timeout:
         raise HerError(f"{path} is in use by a live run") from None

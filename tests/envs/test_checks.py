@@ -20,7 +20,7 @@ def task(id_, **kwargs):
         (point("missing_key"), "lacks achieved_goal"),
         (point("unbounded"), "unbounded"),
         (point("unseeded"), r"super\(\).reset\(seed=seed\)"),
-        (point("nan"), "NaN"),
+        (point("not_a_number"), "NaN"),
         (point("ignores_arguments"), "compute_reward gives a met goal and a distant one the same"),
         (point("extra_term"), r"step\(\) gave a reward of .* where compute_reward gives"),
         (point("raise"), "the arm fell off"),

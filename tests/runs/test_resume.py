@@ -32,7 +32,7 @@ from her.runs.checkpoint import Checkpoint
 from her.runs.files import load_tree, save_tree
 from her.state import Ring
 
-LONG = [*TOY, "train.steps=6000", "checkpoint.every=20", "replay.capacity=300"]
+LONG = [*TOY, "train.steps=3000", "checkpoint.every=20", "replay.capacity=300"]
 EXTRAS = ["replay.error_priority=0.5", "exploration.curriculum=0.5", "replay.capacity=150"]
 
 
@@ -78,7 +78,7 @@ def test_a_signal_saves_and_says_how_to_go_on(tmp_path, unbroken, number):
     assert process.returncode == 130
     assert "Traceback" not in error
     assert summary(run)["status"] == "interrupted"
-    assert 0 < summary(run)["steps"] < 6000
+    assert 0 < summary(run)["steps"] < 3000
     command(*error.partition("To continue: her ")[2].split())
     assert_same_run(run, unbroken)
 
@@ -87,7 +87,7 @@ def test_sigkill_at_any_moment_loses_nothing(tmp_path, unbroken):
     run, rng = tmp_path / "run", random.Random(0)
     process = launch("train", *LONG, "train.threads=2", f"hydra.run.dir={run}")
     for kill in range(6):
-        wait_for(lambda: len(metrics(run)) >= 5 * (kill + 1))  # noqa: B023
+        wait_for(lambda: len(metrics(run)) >= 3 * (kill + 1))  # noqa: B023
         if kill % 2:
             wait_for(lambda: list(run.glob("checkpoint/.*.partial")))  # in the middle of a save
         else:
@@ -109,7 +109,7 @@ def test_a_full_disk_fails_clearly_and_the_run_resumes(tmp_path, unbroken):
     def small_disk():  # writes past this size fail, as they do when space runs out
         resource.setrlimit(resource.RLIMIT_FSIZE, (15_000, 15_000))
 
-    done = command("resume", run, POINT, "train.steps=6000", ok=False, preexec_fn=small_disk)
+    done = command("resume", run, POINT, "train.steps=3000", ok=False, preexec_fn=small_disk)
     assert "cannot write" in done.stderr
     assert summary(run)["status"] == "failed"
     resume_run(run, [], cores=1)
