@@ -13,6 +13,7 @@ class Case(NamedTuple):
     episodes: int = 100
     continues: str | None = None  # the case whose run this one resumes
     policy: str = "latest"
+    shown: int = 0  # episodes of the task's scripted controller to learn from
 
 
 ABLATIONS = {
@@ -70,5 +71,6 @@ CASES = {
         f"goals.{name}": Case(f"env=gym env.id={task} recipe=general {SOLVED}")
         for name, task in GOAL_TASKS.items()
     },
+    "taught.pick_and_place": Case(f"env=pick_and_place eval.every=500 {SOLVED}", shown=25),
     "goals.hand-reach": Case("env=gym env.id=HandReach-v3 recipe=general train.steps=60000"),
 }

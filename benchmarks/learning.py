@@ -37,6 +37,10 @@ def measure(name: str, seed: int) -> results.Result:
         cost = her("resume", run, *overrides)
     else:
         shutil.rmtree(run, ignore_errors=True)  # a time is of one unbroken command
+        if case.shown:
+            script = overrides[0].replace("env=", "scripted:")
+            her("collect", script, "--episodes", case.shown, "--out", run / "shown")
+            overrides.append(f"demonstrations.dataset='{run / 'shown'}'")
         cost = train(run, *overrides, f"seed={seed}")
 
     policy = run / f"policy_{case.policy}.safetensors"

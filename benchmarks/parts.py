@@ -34,6 +34,7 @@ def _trainer(folder: str, *overrides: str) -> "Trainer":
     from her.machine import choose_machine
     from her.runs.folder import RunFolder
     from her.simulators import Simulators
+    from her.teaching import Teaching
 
     settings = to_settings(compose(overrides))
     findings = inspect_task(settings.env)
@@ -42,7 +43,8 @@ def _trainer(folder: str, *overrides: str) -> "Trainer":
     torch.set_num_threads(machine.learner_threads)
     torch.set_flush_denormal(True)
     simulators = Simulators(settings.env, findings.spec, 1, 60)
-    trainer = build_trainer(settings, findings, machine, simulators, RunFolder(Path(folder)))
+    run = RunFolder(Path(folder))
+    trainer = build_trainer(settings, findings, machine, simulators, run, None, Teaching())
     while trainer.steps < 500:
         trainer.learner.store(trainer.collector.next_round(trainer.learner.agent.policy()))
     return trainer
@@ -83,7 +85,7 @@ def buffer(capacity: str) -> dict[str, float]:
             return time.monotonic() - started, _fastest(lambda: replay.sample(8192), 20)
 
         nearly_empty = costs()
-        while not replay.store.rows.oldest:
+        for _ in range(int(capacity) // many.steps + 1):
             replay.add(many)
             trainer.save()
         full = costs()

@@ -76,6 +76,7 @@ def learning_tables(cases: Runs, peer_rate: float) -> dict[str, str]:
         "ablation": table("change|mean success|each seed", ablations),
         "agents": learning_table(cases, "agents.", "plain.", "bitflip."),
         "goals": learning_table(cases, "goals."),
+        "taught": learning_table(cases, "taught."),
         "commits": f"Learning was measured at commits {', '.join(commits)}.\n",
     }
 

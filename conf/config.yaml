@@ -42,17 +42,17 @@ agent:
   smooth_critic: true  # SiLU in the critic, whose slope then guides the actor better; else ReLU
   precision: auto  # auto, fp32 or bf16; auto takes bf16 where it is native and faster
   batch_size: 128  # rows in each update
-  discount: null  # null: 1 - 3 / episode length, kept from 0.9 to 0.99
-  learning_rate: 0.001  # of Adam, for every network
-  settle_updates: 60000  # the learning rate is 1/2 after this many updates, 1/3 after twice...
+  discount: null  # null: 1 - 3 / episode length, from 0.9 to 0.99 (0.95 for dense goal rewards)
+  learning_rate: 0.002  # of Adam, for every network
+  settle_updates: 20000  # the learning rate is 1/2 after this many updates, 1/3 after twice...
   pessimistic_start: true  # values of goal tasks start at the lowest possible
   target_every: 4  # updates between moves of the target networks
-  target_rate: 0.05  # how far each move takes them towards the trained networks
+  target_rate: 0.1  # how far each move takes them towards the trained networks
   actor_every: 2  # critic updates for each actor update
-  action_penalty: 0.1  # on the mean squared action (ddpg, td3)
+  action_penalty: 0.01  # on the mean squared action (ddpg, td3)
   target_actor: false  # bootstrap with the target actor (ddpg, td3)
   target_noise: 0.0  # added to the bootstrapped action (ddpg, td3)
-  average_policy: true  # evaluate and save the target actor, which is steadier
+  average_policy: true  # evaluate and save a running average of the actor, which is steadier
   critics: 1  # how many; the most cautious is believed
   quantiles: 1  # outputs of each critic; above 1, it learns the return's distribution
   dropped_quantiles: 0  # the highest quantiles left out of the target, for each critic
@@ -80,10 +80,19 @@ replay:
   jitter: 0.13  # noise on hindsight goals, as a share of the spread of the task's goals
   nearby_share: 0.2  # of hindsight goals that are scattered much further, to teach near misses
   return_steps: 1  # rewards summed before bootstrapping
-  moved_share: 0.5  # of rows drawn only from episodes in which the achieved goal moved
+  moved_share: 0.8  # of rows drawn only from episodes in which the achieved goal moved
   met_weight: 0.2  # how much a row counts if its goal was met before the step
   rewarded_share: null  # make this share of each batch rewarded rows
   error_priority: 0.0  # draw rows in proportion to their TD error to this power
+
+demonstrations:
+  dataset: null  # a folder that `her collect` wrote, or any local Minari dataset
+  share: 0.25  # of each batch
+  clone_updates: 3000  # the actor only copies them for this long, before the first step
+  clone_weight: 1.0  # later it copies those that the critic prefers to its own actions
+  expert: null  # a policy, or module:function, that takes over on some steps of training
+  expert_share: 0.8  # of steps, at first
+  expert_steps: 5000  # environment steps over which that falls linearly to none
 
 logger:
   wandb: null  # logger=wandb fills this in

@@ -26,6 +26,7 @@ class Findings(NamedTuple):
     rules: Rules
     has_success: bool
     effector: Effector | None = None
+    has_dense_goals: bool = False  # whether the reward grades the distance to the goal
 
 
 def examine(task: Task) -> Findings:
@@ -39,13 +40,18 @@ def examine(task: Task) -> Findings:
         rules = find_rules(env, spec, probe)
         Outcome(rules).remainder(probe.before.desired_goal, probe.steps(spec))
     effector = None if spec.discrete else find_effector(probe.before, probe.action, probe.after)
-    return Findings(spec, rules, not np.isnan(probe.success).all(), effector)
+    is_dense = bool(spec.goal_size) and len(np.unique(probe.reward)) > PROBE_STEPS / 10
+    return Findings(spec, rules, not np.isnan(probe.success).all(), effector, is_dense)
 
 
 def describe(task: Task, env: Env) -> Spec:
     _refuse(task, _space_faults(env))
     with _blaming(task):
-        return _spec(env)
+        spec = spec_of_spaces(env.observation_space, env.action_space)
+        spec.horizon = (env.spec and env.spec.max_episode_steps) or _own_time_limit(env, spec)
+        if not spec.horizon:
+            raise HerError("it has no time limit; set one with +env.kwargs.max_episode_steps=N")
+    return spec
 
 
 @contextlib.contextmanager
@@ -57,8 +63,8 @@ def _blaming(task: Task) -> Iterator[None]:
         raise HerError(f"{task.id}: {cause}") from error
 
 
-def _spec(env: Env) -> Spec:
-    space, actions = env.observation_space, env.action_space
+def spec_of_spaces(space: spaces.Space[Any], actions: spaces.Space[Any]) -> Spec:
+    """With a horizon of 0."""
     goal_shape = None
     leaves = list(_leaves(space, []))
     if isinstance(space, spaces.Dict) and "desired_goal" in space.spaces:
@@ -66,17 +72,12 @@ def _spec(env: Env) -> Spec:
         # A task may observe nothing but its achieved goal.
         others = [leaf for leaf in leaves if leaf.path[0] not in GOAL_KEYS]
         leaves = others or [Leaf(["achieved_goal"], goal_shape)]
-    horizon = (env.spec and env.spec.max_episode_steps) or 0
     if isinstance(actions, spaces.Discrete):
         first = int(actions.start)
-        spec = Spec(leaves, goal_shape, horizon, [first], [first + int(actions.n) - 1], True)
-    else:
-        assert isinstance(actions, spaces.Box)
-        spec = Spec(leaves, goal_shape, horizon, actions.low.tolist(), actions.high.tolist())
-    spec.horizon = horizon or _own_time_limit(env, spec)
-    if not spec.horizon:
-        raise HerError("it has no time limit; set one with +env.kwargs.max_episode_steps=N")
-    return spec
+        return Spec(leaves, goal_shape, 0, [first], [first + int(actions.n) - 1], True)
+    if not isinstance(actions, spaces.Box):
+        raise HerError(f"actions of {actions} are not supported; use a Box or a Discrete space")
+    return Spec(leaves, goal_shape, 0, actions.low.tolist(), actions.high.tolist())
 
 
 def _refuse(task: Task, faults: Iterator[str]) -> None:
@@ -129,9 +130,7 @@ def _space_faults(env: Env) -> Iterator[str]:
             yield "achieved_goal and desired_goal must be arrays of one shape"
         if not has_reward_rule:
             yield "goals cannot be relabelled; add compute_reward(achieved, desired, info)"
-    if not isinstance(actions, spaces.Box | spaces.Discrete):
-        yield f"actions of {actions} are not supported; use a Box or a Discrete space"
-    elif isinstance(actions, spaces.Box) and not actions.is_bounded():
+    if isinstance(actions, spaces.Box) and not actions.is_bounded():
         yield "its actions are unbounded; give the Box a finite low and high"
 
 

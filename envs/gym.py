@@ -19,11 +19,16 @@ Env = gymnasium.Env[Any, Any]
 SUCCESS_KEYS = ("is_success", "success")
 
 
+def find_own_modules() -> None:
+    """As `python -m` would: users keep their modules in the current folder."""
+    if os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())
+
+
 def make_env(task: Task, **kwargs: Any) -> Env:
     """The unmodified environment, exactly as `gymnasium.make` gives it."""
-    module = task.id.rpartition(":")[0]
-    if module and os.getcwd() not in sys.path:
-        sys.path.append(os.getcwd())  # as `python -m` would: users keep their module here
+    if ":" in task.id:
+        find_own_modules()
     # The import prints a notice about the unrelated Adroit tasks.
     with contextlib.redirect_stderr(io.StringIO()):
         importlib.import_module("gymnasium_robotics")

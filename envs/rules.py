@@ -10,7 +10,7 @@ import numpy as np
 
 from her.envs.base import Array, GoalRule, Observation, Rules, Step
 from her.envs.gym import Env
-from her.envs.spec import Leaf, Spec
+from her.envs.spec import Leaf, Spec, unflatten
 from her.errors import HerError
 
 log = logging.getLogger(__name__)
@@ -66,7 +66,7 @@ def find_rules(env: Env, spec: Spec, probe: Probe) -> Rules:
         return np.asarray(method(shaped(achieved), shaped(desired), {}))
 
     def by_row(method: Method, achieved: Array, desired: Array, info: Array) -> Array:
-        infos = [_unflatten(spec.info, row) for row in info]
+        infos = [unflatten(spec.info, row) for row in info]
         return np.array(list(map(method, shaped(achieved), shaped(desired), infos))).reshape(-1)
 
     names = [n for n in ("compute_reward", "compute_terminated") if env.has_wrapper_attr(n)]
@@ -122,11 +122,3 @@ def _info_read(
         if np.asarray(value).dtype.kind not in "biuf" or not all(key in info for info in infos):
             raise HerError(f"the reward reads info[{key!r}]; make it a number on every step")
     return [Leaf([key], list(np.shape(value))) for key, value in read.items()]
-
-
-def _unflatten(leaves: list[Leaf], row: Array) -> dict[str | int, Any]:
-    info, start = {}, 0
-    for leaf in leaves:
-        info[leaf.path[0]] = row[start : start + leaf.size].reshape(leaf.shape)[()]
-        start += leaf.size
-    return info

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -48,6 +48,29 @@ def flatten(leaves: Sequence[Leaf], tree: Any) -> Array:
     if len(leaves) == 1:
         return leaves[0].rows(tree)
     return np.concatenate([leaf.rows(tree) for leaf in leaves], axis=1)
+
+
+def unflatten(leaves: Sequence[Leaf], rows: Array) -> Any:
+    """The nested form of one row, or of several as a batch."""
+    root: dict[Any, Any] = {}
+    start = 0
+    for leaf in leaves:
+        values, start = rows[..., start : start + leaf.size], start + leaf.size
+        parent, (*steps, last) = root, ["", *leaf.path]
+        for key in steps:
+            parent = parent.setdefault(key, {})
+        if leaf.categories:
+            parent[last] = np.take(leaf.categories, values.argmax(axis=-1))
+        else:
+            parent[last] = values.reshape((*values.shape[:-1], *leaf.shape))[()]
+    return _with_tuples(root.get("", {}))
+
+
+def _with_tuples(node: Any) -> Any:
+    if not isinstance(node, dict):
+        return node
+    inner = {key: _with_tuples(value) for key, value in node.items()}
+    return tuple(inner.values()) if 0 in inner else inner
 
 
 @dataclass
@@ -96,6 +119,23 @@ class Spec:
         achieved, desired = self.goals
         return Observation(observation, achieved.rows(tree), desired.rows(tree))
 
+    def unflatten(self, seen: Observation, which: int | slice) -> Any:
+        """The Gymnasium observation of one row, or of several as a batch."""
+        values = np.concatenate([part[which] for part in seen], axis=-1)
+        return unflatten([*self.observation, *self.goals], values)
+
+    def has_spaces_of(self, other: "Spec") -> bool:
+        return replace(self, horizon=other.horizon, info=other.info) == other
+
+    def in_words(self) -> str:
+        parts = {
+            ".".join(map(str, leaf.path)): leaf.shape for leaf in self.observation + self.goals
+        }
+        seen = ", ".join(
+            f"{name or 'observations'} {tuple(shape)}" for name, shape in parts.items()
+        )
+        return f"{seen} and actions from {self.action_low} to {self.action_high}"
+
     def flatten_info(self, info: dict[str, Any]) -> Array:
         return flatten(self.info, info)[0] if self.info else np.zeros(0, np.float32)
 
@@ -110,6 +150,15 @@ class Spec:
         low, high, middle, reach = map(xp.asarray, self._range)
         scaled = middle + reach * actions.reshape(-1, *low.shape)
         return xp.minimum(xp.maximum(scaled, low), high)
+
+    def unscale(self, actions: Any) -> Array:
+        """The inverse of `scale`."""
+        if self.discrete:
+            return np.array(actions, np.float32).reshape(len(actions), 1) - int(self.action_low[0])
+        low, _, middle, reach = self._range
+        centred = np.array(actions, np.float32).reshape(len(actions), *low.shape) - middle
+        rows: Array = (centred / np.where(reach, reach, 1)).clip(-1, 1).reshape(len(actions), -1)
+        return rows
 
     @cached_property
     def goals(self) -> list[Leaf]:

@@ -6,13 +6,13 @@ import logging
 import torch
 
 from her.agents.actor_critic import ActorCritic
-from her.agents.core import Agent, Workbench
+from her.agents.core import Agent, Imitation, Workbench
 from her.agents.curriculum import Curriculum
 from her.agents.ddpg import DeterministicActor, LowestCritic
 from her.agents.dqn import DQN
 from her.agents.sac import MaximumEntropyActor
 from her.agents.tqc import TruncatedQuantiles
-from her.collector import Collector
+from her.collector import Collector, Expert
 from her.envs.checks import PROBE_STEPS, Findings
 from her.envs.effector import Effector
 from her.envs.outcome import Outcome
@@ -26,11 +26,13 @@ from her.networks.inputs import NEAR, View
 from her.networks.policy import Policy
 from her.reaching import Reaching
 from her.replay.buffer import ReplayBuffer
+from her.replay.demonstrations import WithDemonstrations
 from her.replay.store import Store, row_count
 from her.runs.folder import RunFolder
 from her.seeds import Stream, generator
 from her.settings import Settings
 from her.simulators import Simulators
+from her.teaching import Teaching
 from her.trainer import Every, Trainer
 
 log = logging.getLogger(__name__)
@@ -64,7 +66,8 @@ def build_trainer(
     machine: Machine,
     simulators: Simulators,
     folder: RunFolder,
-    start: Policy | None = None,
+    start: Policy | None,
+    teaching: Teaching,
 ) -> Trainer:
     """`start` is a policy to go on from."""
     spec, train, exploration = findings.spec, settings.train, settings.exploration
@@ -76,7 +79,17 @@ def build_trainer(
     agent = build_agent(settings, spec, view, machine)
     if start:
         agent.adopt(start, CRITIC_HEAD_START)
-    replay = build_replay(settings, findings)
+    own, shown = build_replay(settings, findings), settings.demonstrations
+    replay: ReplayBuffer | WithDemonstrations = own
+    if teaching.demonstrations:
+        replay = WithDemonstrations(own, teaching.demonstrations, shown.share)
+        agent.imitation = Imitation(shown.clone_updates, shown.clone_weight)
+    expert = None
+    if teaching.expert:
+        expert = Expert(teaching.expert, shown.expert_share, shown.expert_steps)
+    # A policy that starts out skilled plays its warm-up itself.
+    is_skilled = start or agent.imitation.updates
+    playing = dataclasses.replace(train, warmup_steps=0) if is_skilled else train
 
     reaching = curriculum = None
     if effector and exploration.guide_share:
@@ -87,7 +100,14 @@ def build_trainer(
     if exploration.curriculum:
         curriculum = Curriculum(exploration.curriculum, findings.rules.reward)
     collector = Collector(
-        simulators, agent.policy(), train, exploration, settings.seed, reaching, curriculum
+        simulators,
+        agent.policy(),
+        playing,
+        exploration,
+        settings.seed,
+        reaching,
+        curriculum,
+        expert,
     )
     collector.steps = probe_steps
     return Trainer(

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from her.errors import HerError
 
-POLICY = "a run folder, a policy file, or a bundled name such as pretrained:push"
+POLICY = "a run folder, a policy file, or a name such as pretrained:push or scripted:push"
 
 
 def whole_number(low: int, high: int) -> Callable[[str], int]:
@@ -64,6 +64,9 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     add(
         "--size", type=whole_number(64, 1080), help="pixels across each tile (480, or 320 if tiled)"
     )
+
+    add = playing("collect", "record a policy's episodes as a Minari dataset", 25)
+    add("--out", type=Path, required=True, help="the dataset's new folder")
 
     add = command("report", "compare every run under the folders")
     add("folders", nargs="+", type=Path)

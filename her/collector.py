@@ -1,13 +1,14 @@
 """Gathers training episodes, one round ahead of the learner."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from her.agents.curriculum import Curriculum
 from her.agents.exploration import Explorer
 from her.data import Episodes
+from her.networks.behaviour import Behaviour
 from her.networks.policy import Policy
 from her.reaching import Reaching
 from her.seeds import Stream, episode_seeds
@@ -16,6 +17,15 @@ from her.simulators import Playing, Simulators
 from her.state import Stateful
 
 RECENT_EPISODES = 100
+
+
+class Expert(NamedTuple):
+    behaviour: Behaviour
+    share: float
+    steps: int
+
+    def share_at(self, step: int) -> float:
+        return self.share * max(0.0, 1 - step / self.steps)
 
 
 class Collector(Stateful):
@@ -34,16 +44,19 @@ class Collector(Stateful):
         seed: int,
         reaching: Reaching | None,
         curriculum: Curriculum | None,
+        expert: Expert | None,
     ) -> None:
         self.simulators, self.policy, self.seed = simulators, policy, seed
         self.train, self.exploration = train, exploration
-        self.reaching, self.curriculum = reaching, curriculum
+        self.reaching, self.curriculum, self.expert = reaching, curriculum, expert
         self.rounds = self.steps = 0
         self.recent = np.zeros((0, 2))  # the success and return of the latest episodes
         self.playing: Playing | None = None
 
     def next_round(self, policy: Policy) -> Episodes:
         """The round under way. `policy` starts on the one after it."""
+        if not self.rounds:
+            self.policy = policy  # it may have copied demonstrations by now
         episodes = (self.playing or self._start()).result()
         self.rounds, self.steps, self.policy = self.rounds + 1, self.steps + episodes.steps, policy
         results = np.stack([episodes.final_success, episodes.returns], axis=1)
@@ -64,6 +77,8 @@ class Collector(Stateful):
             metrics["explore/noise"] = explorer.noise
         if self.curriculum:
             metrics["explore/goal_reach"] = explorer.goal_reach
+        if self.expert:
+            metrics["explore/expert_share"] = explorer.expert_share
         return {name: float(value) for name, value in metrics.items()}
 
     def _explorer(self) -> Explorer:
@@ -72,9 +87,11 @@ class Collector(Stateful):
             self.policy,
             self.exploration,
             self.steps,
-            warming_up=self.steps < self.train.warmup_steps and not self.train.start_from,
+            warming_up=self.steps < self.train.warmup_steps,
             guide=self.reaching.guide() if self.reaching and guided else None,
             goal_reach=self.curriculum.reach if self.curriculum else 1.0,
+            expert=self.expert.behaviour if self.expert else None,
+            expert_share=self.expert.share_at(self.steps) if self.expert else 0.0,
         )
 
     def _start(self) -> Playing:

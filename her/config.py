@@ -20,9 +20,10 @@ from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
 from her.envs.base import Task
 from her.errors import HerError
-from her.settings import Settings, validate
+from her.settings import Settings, code_named_by, validate
 
 CONFIGS = "her.conf"
+PATH_KEYS = ("train", "start_from"), ("demonstrations", "dataset"), ("demonstrations", "expert")
 
 # Hydra misses the line `# @package` behind a byte-order mark or a `---`, which editors add.
 _read_header = ConfigSource._get_header_dict
@@ -109,8 +110,9 @@ def resolved(config: DictConfig) -> dict[str, Any]:
         values: Any = OmegaConf.to_container(
             OmegaConf.masked_copy(config, keys), resolve=True, throw_on_missing=True
         )
-    if (source := values["train"]["start_from"]) and Path(source).exists():
-        values["train"]["start_from"] = str(Path(source).absolute())
+    for section, key in PATH_KEYS:
+        if (source := values[section][key]) and Path(source).exists():
+            values[section][key] = str(Path(source).absolute())
     return dict(values)
 
 
@@ -133,7 +135,8 @@ def override_task(task: Task, overrides: Sequence[str]) -> Task:
     for override in overrides:
         if not re.match(r"\+*env\.[\w.]+=", override):
             raise HerError(f"{override} is not an override of the form env.KEY=VALUE")
-    require_named_module(task.id, overrides)
+    if not any(override.lstrip("+").startswith("env.id=") for override in overrides):
+        require_vouching(code_named_by(task.id), overrides)
     with explained():
         merged = OmegaConf.merge({"env": OmegaConf.structured(task)}, _dotted(overrides))
         changed = OmegaConf.to_object(merged.env)
@@ -141,10 +144,8 @@ def override_task(task: Task, overrides: Sequence[str]) -> Task:
     return changed
 
 
-def require_named_module(task_id: str, overrides: Sequence[str]) -> None:
-    named = any(override.lstrip("+").startswith("env.id=") for override in overrides)
-    if ":" in task_id and not named:
+def require_vouching(imports: Sequence[str], overrides: Sequence[str]) -> None:
+    if unnamed := [setting for setting in imports if setting not in overrides]:
         raise HerError(
-            f"this file asks to import the module {task_id.partition(':')[0]!r};"
-            f" if you trust it, add env.id={task_id}"
+            f"this file asks to import a module; if you trust it, add {' '.join(unnamed)}"
         )

@@ -1,6 +1,6 @@
 """The containers that pass between the simulator, the replay buffer and the agent."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +24,13 @@ class Episodes(NamedTuple):
     @classmethod
     def join(cls, parts: Sequence["Episodes"]) -> "Episodes":
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def split(self) -> Iterator["Episodes"]:
+        """Each episode alone, without its padding."""
+        for index, length in enumerate(self.length):
+            seen = (values[index, None, : length + 1] for values in self[:3])
+            steps = (values[index, None, :length] for values in self[3:-1])
+            yield Episodes._make([*seen, *steps, length[None]])
 
     @property
     def steps(self) -> int:
@@ -81,4 +88,5 @@ class Batch(NamedTuple):
     after: Observation
     weight: Array  # [rows]: corrects the bias of prioritised sampling
     row: Array  # [rows]: where the buffer holds each transition
+    exemplary: Array  # [rows]: whether a demonstrator took this action for this very goal
     reward_range: tuple[float, float]  # the lowest and highest single reward among the rows

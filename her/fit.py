@@ -5,6 +5,7 @@ import dataclasses
 import psutil
 
 from her.envs.checks import Findings
+from her.envs.spec import Spec
 from her.errors import HerError
 from her.replay.store import row_count, row_type
 from her.settings import Settings
@@ -14,6 +15,14 @@ POOL_BYTES = 16  # for each row, beside the row itself
 
 def episode_steps(settings: Settings, horizon: int) -> int:
     return min(settings.train.episode_steps or horizon, horizon)
+
+
+def require_memory(what: str, rows: int, spec: Spec) -> None:
+    needed = rows * (row_type(spec).itemsize + POOL_BYTES)
+    if needed > (memory := psutil.virtual_memory().total):
+        raise HerError(
+            f"{what} needs {needed / 1e9:,.1f} GB, and this machine has {memory / 1e9:,.1f} GB"
+        )
 
 
 def fit(settings: Settings, findings: Findings) -> Settings:
@@ -33,14 +42,9 @@ def fit(settings: Settings, findings: Findings) -> Settings:
     capacity, longest = settings.replay.capacity, episode_steps(settings, spec.horizon)
     if capacity < longest:
         raise HerError(f"replay.capacity={capacity} is smaller than one episode of {longest} steps")
-    needed = row_count(capacity, longest) * (row_type(spec).itemsize + POOL_BYTES)
-    if needed > (memory := psutil.virtual_memory().total):
-        raise HerError(
-            f"replay.capacity={capacity} needs {needed / 1e9:,.1f} GB,"
-            f" and this machine has {memory / 1e9:,.1f} GB"
-        )
-    # Look a third of an episode ahead: further only slows the values down.
-    discount = (
-        min(max(1 - 3 / spec.horizon, 0.9), 0.99) if agent.discount is None else agent.discount
-    )
+    require_memory(f"replay.capacity={capacity}", row_count(capacity, longest), spec)
+    # Look a third of an episode ahead: further only slows the values down. A dense reward points
+    # the way by itself.
+    suited = min(max(1 - 3 / spec.horizon, 0.9), 0.95 if findings.has_dense_goals else 0.99)
+    discount = suited if agent.discount is None else agent.discount
     return dataclasses.replace(settings, agent=dataclasses.replace(agent, discount=discount))

@@ -16,14 +16,15 @@ from her.fit import fit
 from her.networks.policy import Policy
 from her.runs.curve import Curve
 from her.runs.folder import RunFolder, Watcher
-from her.runs.policies import load_policy, note_version_drift
+from her.runs.policies import load_network, note_version_drift
 from her.runs.reading import read_summary
 from her.runs.tensorboard import TensorBoard
 from her.runs.terminal import Terminal, describe, log_to_file
 from her.runs.wandb import Wandb
-from her.settings import Settings
+from her.settings import Settings, code_named_by
 from her.signals import StopRequest
 from her.simulators import Simulators
+from her.teaching import Teaching
 from her.video.recorder import Recorder
 
 if TYPE_CHECKING:
@@ -55,8 +56,9 @@ def run_job(
         start = (
             Policy.from_dict(saved["trainer"]["collector"]["policy"])
             if saved
-            else load_policy(settings.train.start_from)
+            else load_network(settings.train.start_from)
         )
+    teaching = Teaching.gather(settings, findings, folder.checkpoint.folder)
 
     timeout = settings.train.simulator_timeout
     with Simulators(settings.env, findings.spec, cores, timeout) as simulators:
@@ -66,12 +68,13 @@ def run_job(
 
         machine = choose_machine(settings.device, settings.agent, cores, saved and saved["machine"])
         folder.machine = machine._asdict()
-        trainer = build_trainer(settings, findings, machine, simulators, folder, start)
+        trainer = build_trainer(settings, findings, machine, simulators, folder, start, teaching)
         if saved:
             state = folder.checkpoint.fill(saved, {"trainer": trainer.state_dict()})
             trainer.load_state_dict(state["trainer"])
             note_version_drift(read_summary(path).get("versions", {}))
         claim()
+        teaching.keep(folder.checkpoint.folder)
         folder.rewind(saved)
         with log_to_file(path / "her.log"), _learner_threads(machine.learner_threads):
             log.info("%s %s in %s", "Resuming" if saved else "Training", _name(settings), path)
@@ -136,8 +139,8 @@ def _name(settings: Settings) -> str:
 
 
 def _command(verb: str, settings: Settings, folder: RunFolder) -> str:
-    own_module = [f"env.id={settings.env.id}"] if ":" in settings.env.id else []
-    return shlex.join(["her", verb, str(folder.path), *own_module])
+    expert = settings.demonstrations.expert if verb == "resume" else None
+    return shlex.join(["her", verb, str(folder.path), *code_named_by(settings.env.id, expert)])
 
 
 @contextlib.contextmanager

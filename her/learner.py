@@ -3,6 +3,7 @@
 from her.agents.core import Agent
 from her.data import Episodes
 from her.replay.buffer import ReplayBuffer
+from her.replay.demonstrations import WithDemonstrations
 from her.state import Stateful
 
 ROWS_AT_ONCE = 8192  # sampled and encoded in one call; more would fall out of the cache
@@ -12,7 +13,11 @@ class Learner(Stateful):
     saved = ("agent", "replay", "steps", "diagnostics")
 
     def __init__(
-        self, agent: Agent, replay: ReplayBuffer, updates_per_step: float, warmup_steps: int
+        self,
+        agent: Agent,
+        replay: ReplayBuffer | WithDemonstrations,
+        updates_per_step: float,
+        warmup_steps: int,
     ) -> None:
         self.agent, self.replay = agent, replay
         self.updates_per_step, self.warmup_steps = updates_per_step, warmup_steps
@@ -27,7 +32,7 @@ class Learner(Stateful):
     def owed(self) -> int:
         """Updates that are due and not yet made."""
         due = round(max(0, self.steps - self.warmup_steps) * self.updates_per_step)
-        return due - self.agent.updates
+        return self.agent.imitation.updates + due - self.agent.updates
 
     def update(self) -> None:
         """Makes some of the updates owed: a fraction of a second's work."""

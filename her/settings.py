@@ -1,6 +1,7 @@
 """The type and the allowed range of every setting. Defaults and meanings are in `conf/`."""
 
 import math
+import re
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any
 
@@ -111,6 +112,17 @@ class ReplaySettings:
 
 
 @dataclass(kw_only=True)
+class DemonstrationSettings:
+    dataset: str | None
+    share: float = within(0, 1, above=True)
+    clone_updates: int = within(0)
+    clone_weight: float = within(0)
+    expert: str | None
+    expert_share: float = within(0, 1, above=True)
+    expert_steps: int = within(1)
+
+
+@dataclass(kw_only=True)
 class WandbSettings:
     project: str
     entity: str | None
@@ -144,8 +156,20 @@ class Settings:
     agent: AgentSettings
     exploration: ExplorationSettings
     replay: ReplaySettings
+    demonstrations: DemonstrationSettings
     logger: LoggerSettings
     search: SearchSettings
+
+
+def is_function(expert: str) -> bool:
+    """Whether it reads `module:function`, rather than naming a policy."""
+    return bool(re.fullmatch(r"(?!pretrained:|scripted:)[\w.]+:[\w.]+", expert))
+
+
+def code_named_by(task_id: str, expert: str | None = None) -> list[str]:
+    """The settings that import a module, as the overrides with which a user vouches for them."""
+    named = [f"env.id={task_id}"] if ":" in task_id else []
+    return named + ([f"demonstrations.expert={expert}"] if expert and is_function(expert) else [])
 
 
 def validate(settings: Settings) -> None:

@@ -26,6 +26,7 @@ from her.report.runs import Run
 from her.report.tables import print_jobs
 from her.runs.reading import find_runs, is_run, read_config
 from her.runs.terminal import log_to_terminal
+from her.settings import code_named_by
 from her.signals import STOP_SIGNALS, StopRequest
 from her.workers import settle_in, start_workers
 
@@ -153,11 +154,13 @@ def closing_table(folder: Path) -> Iterator[None]:
         runs = [Run.read(path) for path in find_runs(folder)]
         if runs:
             print_jobs(runs, folder)
-    quoted = shlex.quote(str(folder))
     if unfinished := [run for run in runs if run.status != "finished"]:
-        modules = {f" env.id={id_}" for run in runs if ":" in (id_ := run.config.get("env.id", ""))}
+        sources = (
+            (r.config.get("env.id", ""), r.config.get("demonstrations.expert")) for r in runs
+        )
+        imports = sorted({named for source in sources for named in code_named_by(*source)})
         raise HerError(
             f"{len(unfinished)} of {len(runs)} jobs did not finish."
-            f" To continue: her resume {quoted}{''.join(modules)}"
+            f" To continue: {shlex.join(['her', 'resume', str(folder), *imports])}"
         )
-    print(f"Next: her report {quoted} --out report.html")
+    print(f"Next: her report {shlex.quote(str(folder))} --out report.html")

@@ -9,8 +9,7 @@ import joblib
 from her.config import override_task
 from her.data import Episodes
 from her.envs.catalogue import describe_task
-from her.errors import HerError
-from her.networks.policy import Policy
+from her.networks.behaviour import Behaviour
 from her.runs.policies import load_policy, note_version_drift
 from her.runs.terminal import log_to_terminal
 from her.simulators import Simulators
@@ -19,23 +18,18 @@ STEPS_AT_ONCE = 50_000  # bounds the memory of a long evaluation
 STEPS_FOR_A_WORKER = 1000  # fewer would take less time than starting one
 
 
-def open_policy(source: str, overrides: Sequence[str]) -> Policy:
+def open_policy(source: str, overrides: Sequence[str]) -> Behaviour:
     log_to_terminal()
     policy = load_policy(source)
     task = override_task(policy.task, overrides)
     note_version_drift(policy.origin.get("versions", {}))
     spec = describe_task(task)
-    same_inputs = dataclasses.replace(policy.spec, horizon=spec.horizon, info=[])
-    if spec != same_inputs:
-        raise HerError(
-            f"the observations or actions of {task.id} differ from those of {policy.task.id},"
-            " on which this policy was trained"
-        )
+    policy.require_fit(task, spec)
     task.knowledge = policy.task.knowledge  # the policy's inputs are built on it
     return dataclasses.replace(policy, task=task, spec=spec)
 
 
-def play_seeds(policy: Policy, seeds: Sequence[int]) -> Iterator[Episodes]:
+def play_seeds(policy: Behaviour, seeds: Sequence[int]) -> Iterator[Episodes]:
     """One episode for each seed, in order, on all cores."""
     horizon = policy.spec.horizon
     cores = min(joblib.cpu_count(), math.ceil(len(seeds) * horizon / STEPS_FOR_A_WORKER))

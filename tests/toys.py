@@ -86,3 +86,11 @@ class Point(gymnasium.Env):
 
 gymnasium.register("Point-v0", Point, max_episode_steps=10)
 gymnasium.register("Endless-v0", Point)
+
+
+def head_for_the_goal(observation):
+    return np.clip(5 * (observation["desired_goal"] - observation["achieved_goal"]), -1, 1)
+
+
+def lean_with_the_pole(observation):
+    return int(observation @ [0.1, 0.5, 10, 2] > 0)

@@ -5,6 +5,8 @@ agent:
   name: dqn  # double, duelling Q-learning for discrete actions
   width: 128  # one network does all the work
   depth: 2  # hidden layers
+  learning_rate: 0.001  # there is no layer norm to steady it
+  settle_updates: 60000  # so it slows down later
   target_every: 200  # the target is frozen for this many updates
   target_rate: 1.0  # and then replaced
 exploration:

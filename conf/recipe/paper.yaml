@@ -16,9 +16,11 @@ agent:
   smooth_critic: false  # ReLU
   batch_size: 256  # rows
   discount: 0.98  # 1 - 1 / episode length
-  settle_updates: null  # a constant learning rate
+  learning_rate: 0.001  # for both networks
+  settle_updates: null  # and constant
   pessimistic_start: false  # values start near zero
-  target_every: 40  # once a cycle, by 0.05
+  target_every: 40  # once a cycle
+  target_rate: 0.05  # Polyak averaging of 0.95
   actor_every: 1  # with every critic update
   action_penalty: 1.0  # on the mean squared action
   target_actor: true  # as in DDPG

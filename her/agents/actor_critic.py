@@ -1,6 +1,7 @@
 """The one actor-critic update. DDPG, TD3, SAC and TQC differ in the parts passed to it."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Protocol
 
 import torch
@@ -14,6 +15,7 @@ from her.networks.inputs import View
 from her.networks.mlp import MLP
 
 Judge = Callable[[Tensor], Tensor]
+CLONING = 10  # outweighs an actor's own penalty or entropy
 
 
 class Actor(Protocol):
@@ -85,12 +87,19 @@ class ActorCritic(Agent):
 
         diagnostics = {"loss/critic": loss, "train/q": value}
         if self.updates % self.settings.actor_every == 0 and self.updates >= self.actor_waits:
-            diagnostics |= self.actor.improve(
-                rows.before,
-                lambda action: self.values(self.critic.online, rows.before, action),
-                pace,
-            )
+            diagnostics |= self.actor.improve(rows.before, partial(self._judge, rows, value), pace)
         return target.mean(dim=1) - value.detach().mean(dim=(1, 2)), diagnostics
+
+    def _judge(self, rows: Minibatch, taken_value: Tensor, action: Tensor) -> Tensor:
+        """What the actor raises: its action's value, less its distance from a better example."""
+        value = self.values(self.critic.online, rows.before, action)
+        if not any(self.imitation):
+            return value
+        distance = rows.exemplary * (action - rows.action).square().sum(dim=1, keepdim=True)
+        if self.updates < self.imitation.updates:
+            return -CLONING * distance
+        is_outdone = self.estimator.expected(taken_value) > value
+        return value - self.imitation.weight * is_outdone * distance
 
     def values(self, critic: Critics, inputs: Tensor, actions: Tensor) -> Tensor:
         return self.estimator.expected(critic(inputs, actions))

@@ -23,6 +23,7 @@ from her.settings import AgentSettings
 from her.state import Stateful
 
 Diagnostics = dict[str, Tensor]
+AVERAGED_SHARE = 0.04  # of all updates so far, over which the evaluated actor is averaged
 ADOPTED_ROWS = 1_000_000  # how many rows the input statistics of a loaded policy count for
 
 
@@ -35,6 +36,14 @@ class Minibatch(NamedTuple):
     discount: Tensor
     after: Tensor
     weight: Tensor
+    exemplary: Tensor
+
+
+class Imitation(NamedTuple):
+    """How an agent copies demonstrated actions (Nair et al. 2018)."""
+
+    updates: int = 0  # at the start, in which it does nothing else
+    weight: float = 0.0  # afterwards
 
 
 @dataclass
@@ -76,6 +85,7 @@ class Agent(Stateful):
         self.inputs = view.inputs(spec, task.knowledge)
         self.normaliser = Normaliser(self.inputs.emphasis)
         self.updates = self.actor_waits = 0
+        self.imitation = Imitation()
         self.reward_range = [0.0, 0.0]
 
     def update(self, rows: Minibatch, pace: float) -> tuple[Tensor, Diagnostics]:
@@ -101,8 +111,7 @@ class Agent(Stateful):
             logged.update(diagnostics)
             self.updates += 1
             if self.updates % settings.target_every == 0:
-                for network in {self.critic, self.acting}:
-                    network.move_target(settings.target_rate)
+                self._move_targets()
         metrics = {name: value.detach().mean().item() for name, value in logged.items()}
         if not math.isfinite(sum(metrics.values()) + self.acting.weights.sum().item()):
             raise HerError(
@@ -110,6 +119,14 @@ class Agent(Stateful):
                 " try a lower agent.learning_rate"
             )
         return torch.cat(errors).cpu().numpy(), metrics
+
+    def _move_targets(self) -> None:
+        rate = self.settings.target_rate
+        self.critic.move_target(rate)
+        if self.acting is not self.critic:
+            # An actor's copy that nothing bootstraps from is only evaluated, and can be steadier.
+            slowed = min(rate, self.settings.target_every / (AVERAGED_SHARE * self.updates))
+            self.acting.move_target(rate if self.settings.target_actor else slowed)
 
     def bounded(self, values: Tensor) -> Tensor:
         """No return lies outside what the lowest and highest rewards add up to."""
@@ -163,10 +180,10 @@ class Agent(Stateful):
             before, after = before * signs, after * signs
             action = action * self.inputs.action_mirrors[image]
         self.normaliser.observe(before[: max(1024, self.settings.batch_size)])
-        reward, discount, weight = (
-            v[:, None] for v in (batch.reward, batch.discount, batch.weight)
-        )
-        columns = self.normaliser(before), action, reward, discount, self.normaliser(after), weight
+        before, after = self.normaliser(before), self.normaliser(after)
+        singles = batch.reward, batch.discount, batch.weight, batch.exemplary
+        reward, discount, *weights = (values[:, None] for values in singles)
+        columns = before, action, reward, discount, after, *weights
         return Minibatch(*map(self.bench.tensor, columns))
 
     def _start_low(self, batch: Batch) -> None:

@@ -10,6 +10,8 @@ from her.envs.spec import Spec
 from her.networks.inputs import View
 from her.networks.mlp import MLP
 
+MARGIN = 0.8
+
 
 def action_values(network: MLP, inputs: Tensor) -> Tensor:
     """[rows, actions]. The network gives each action's advantage, then the state's value."""
@@ -33,9 +35,18 @@ class DQN(Agent):
         values = action_values(online, rows.before)
         error = target - values.gather(1, rows.action.long())
         loss = (rows.weight * error.square()).mean()
-        self.acting.minimise(loss, pace)
+        self.acting.minimise(loss + self._cloning_loss(rows, values), pace)
         diagnostics = {"loss/critic": loss, "train/max_q": values.detach().amax(dim=1)}
         return error.detach()[:, 0], diagnostics
+
+    def _cloning_loss(self, rows: Minibatch, values: Tensor) -> Tensor | float:
+        """A demonstrated action should lead every other by a margin (Hester et al. 2018)."""
+        if not (weight := 1 if self.updates < self.imitation.updates else self.imitation.weight):
+            return 0.0
+        shown = rows.action.long()
+        rivals = values + torch.full_like(values, MARGIN).scatter(1, shown, 0)
+        shortfall = rivals.amax(dim=1, keepdim=True) - values.gather(1, shown)
+        return weight * (rows.exemplary * shortfall).mean()
 
     def values(self, critic: MLP, inputs: Tensor, actions: Tensor) -> Tensor:
         return action_values(critic, inputs).gather(1, actions.long())

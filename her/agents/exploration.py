@@ -7,6 +7,7 @@ import numpy as np
 
 from her.envs.base import Array, Observation
 from her.envs.effector import Effector
+from her.networks.behaviour import Behaviour
 from her.networks.policy import Policy
 from her.settings import ExplorationSettings
 
@@ -43,6 +44,8 @@ class Explorer:
     warming_up: bool = False
     guide: Guide | None = None
     goal_reach: float = 1.0
+    expert: Behaviour | None = None
+    expert_share: float = 0.0
 
     @property
     def noise(self) -> float:
@@ -59,32 +62,35 @@ class Explorer:
         starts: list[Array] = []
 
         def act(seen: Observation) -> Array:
-            normal, uniform, random_coin, guide_coin = next(each_step)
+            normal, uniform, random_coin, guide_coin, expert_coin = next(each_step)
             starts[:] = starts or [seen.achieved_goal]
             goal = practice_goal(starts[0], seen.desired_goal, self.goal_reach)
             actions: Array = self.policy.act(seen._replace(desired_goal=goal), noise=normal)
             is_random = random_coin[:, :1] < self.random_share
             if spec.discrete:
-                return np.where(is_random, (uniform * spec.choices).astype(int), actions)
-            actions = np.where(is_random, 2 * uniform - 1, actions + self.noise * normal)
+                actions = np.where(is_random, (uniform * spec.choices).astype(int), actions)
+            else:
+                actions = np.where(is_random, 2 * uniform - 1, actions + self.noise * normal)
             if self.guide:
                 wanted = guide_coin[:, 0] < self.settings.guide_share
                 self.guide.steer(seen, actions, wanted, self.noise * normal)
-            actions = actions.clip(-1, 1)
-            return actions
+            if self.expert and (expert_coin[:, 0] < self.expert_share).any():
+                shown = self.expert.act(seen._replace(desired_goal=goal))
+                actions = np.where(expert_coin[:, :1] < self.expert_share, shown, actions)
+            return actions if spec.discrete else actions.clip(-1, 1)
 
         return act
 
     def _draw(self, seed: int, steps: int) -> Array:
-        """[4, steps, action size]: unit noise, random actions, and two coins."""
+        """[5, steps, action size]: unit noise, random actions, and three coins."""
         rng, shape = np.random.default_rng([seed, 1]), (steps, self.policy.spec.action_size)
-        normal, uniform = rng.standard_normal(shape), rng.random((3, *shape))
+        normal, uniform = rng.standard_normal(shape), rng.random((4, *shape))
         if self.settings.noise_kind == "ornstein_uhlenbeck":
             keep = 1 - self.settings.noise_pull
             for t in range(1, steps):  # scaled so that the spread stays 1
                 normal[t] = keep * normal[t - 1] + np.sqrt(1 - keep**2) * normal[t]
         held = np.arange(steps) // self.settings.hold_steps * self.settings.hold_steps
-        return np.stack([normal[held], uniform[0, held], uniform[1, held], uniform[2]])
+        return np.stack([normal[held], uniform[0, held], uniform[1, held], *uniform[2:]])
 
     def _scheduled(self, start: float, final: float | None) -> float:
         done = min(1.0, self.step / self.settings.decay_steps)

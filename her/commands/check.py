@@ -10,7 +10,7 @@ from her.runs.terminal import log_to_terminal
 def main(overrides: list[str], config_dir: Path | None) -> None:
     log_to_terminal()
     task = to_settings(compose(overrides, config_dir)).env
-    spec, _, has_success, effector = inspect_task(task)
+    spec, _, has_success, effector, _ = inspect_task(task)
     actions = f"{spec.action_size} continuous; use agent=ddpg, td3, sac or tqc"
     facts = {
         "observation": f"{spec.observation_size} values",

@@ -12,7 +12,7 @@ from her.envs.spec import Leaf
 from her.errors import require
 from her.networks.policy import Policy
 from her.runs.files import check_output, write_atomically
-from her.runs.policies import load_policy
+from her.runs.policies import load_network
 
 
 class Deployed(nn.Module):
@@ -47,7 +47,7 @@ def _name(leaf: Leaf) -> str:
 def main(policy: str, out: Path) -> None:
     check_output("--out", out, ".onnx")
     require("onnxscript", "her export", "export")
-    model = Deployed(load_policy(policy)).eval()
+    model = Deployed(load_network(policy)).eval()
     examples = tuple(torch.zeros(2, *leaf.shape) for leaf in model.leaves.values())
     batch = torch.export.Dim("batch")
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)

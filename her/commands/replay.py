@@ -7,7 +7,7 @@ import numpy as np
 
 from her.envs.fetch import Scene
 from her.errors import HerError
-from her.networks.policy import Policy
+from her.networks.behaviour import Behaviour
 from her.runs.files import check_output
 from her.trial import open_policy, play_seeds
 from her.video.film import Shot, film
@@ -49,7 +49,7 @@ def main(
     if failures and not (seeds := _failing(policies[-1 if stages else 0], seeds)):
         return print(f"None of these {episodes:,} episodes fails; try more, with --episodes.")
 
-    def title(shown: Policy, number: int) -> str:
+    def title(shown: Behaviour, number: int) -> str:
         return (
             f"after {shown.origin['steps']:,} steps"
             if stages
@@ -79,7 +79,7 @@ def _stages(run: Path) -> list[str]:
     ]
 
 
-def _failing(policy: Policy, seeds: list[int]) -> list[int]:
+def _failing(policy: Behaviour, seeds: list[int]) -> list[int]:
     success = np.concatenate([episodes.final_success for episodes in play_seeds(policy, seeds)])
     if np.isnan(success).all():
         raise HerError(

@@ -7,10 +7,11 @@ from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
 from her.commands.hydra_app import run_hydra
-from her.config import require_named_module, to_settings
+from her.config import require_vouching, to_settings
 from her.errors import HerError
 from her.resume import CHANGEABLE, is_done, resume_run
 from her.runs.reading import find_runs, is_run, read_config
+from her.settings import code_named_by
 from her.sweep import closing_table, supervise
 
 
@@ -19,7 +20,9 @@ def main(folder: Path, overrides: list[str]) -> None:
     keys = {override: override.lstrip("+").partition("=")[0] for override in overrides}
     for_hydra = [override for override, key in keys.items() if key.startswith("hydra")]
     changes = [override for override, key in keys.items() if key in CHANGEABLE]
-    named = [override for override, key in keys.items() if key == "env.id"]
+    named = [
+        override for override, key in keys.items() if key in ("env.id", "demonstrations.expert")
+    ]
     if others := [o for o in overrides if o not in (*for_hydra, *changes, *named)]:
         raise HerError(f"{keys[others[0]]} cannot change in mid-run; {', '.join(CHANGEABLE)} can")
 
@@ -46,8 +49,7 @@ def _is_unfinished(run: Path, changes: list[str], named: list[str]) -> bool:
         settings = to_settings(config)
     except HerError:
         return True  # its job says what is wrong, and the others go on
-    task_id = settings.env.id
-    require_named_module(task_id, [override for override in named if override.endswith(task_id)])
+    require_vouching(code_named_by(settings.env.id, settings.demonstrations.expert), named)
     settings = to_settings(config, changes)
     try:
         return not is_done(run, settings)

@@ -3,7 +3,7 @@
 Without torch, a call is several times cheaper and simulator workers start at once.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -13,7 +13,7 @@ from her.envs.base import Array, Observation, Task
 from her.envs.effector import Effector
 from her.envs.knowledge import Knowledge
 from her.envs.spec import Spec
-from her.errors import HerError
+from her.networks.behaviour import Behaviour
 from her.networks.inputs import View, rowwise, turn
 from her.networks.normaliser import normalise
 
@@ -22,40 +22,19 @@ _ZERO = np.zeros(1, np.float32)
 
 
 @dataclass(eq=False)
-class Policy:
-    task: Task
-    spec: Spec
+class Policy(Behaviour):
     view: View
     mean: Array = field(repr=False)
     spread: Array = field(repr=False)
     weights: list[Array] = field(repr=False)  # each [inputs, outputs]
     biases: list[Array] = field(repr=False)
-    origin: dict[str, Any] = field(default_factory=dict)  # where it was trained, and how long
 
     def __post_init__(self) -> None:
         self.inputs = self.view.inputs(self.spec, self.task.knowledge)
         self._action_size = self.spec.action_size
 
-    def __call__(self, observation: Any) -> Any:
-        """The action for a Gymnasium observation, or a batch, in the environment's own range."""
-        try:
-            seen = self.spec.flatten(observation)
-        except (KeyError, IndexError, TypeError) as error:
-            raise HerError(f"this is not an observation of {self.task.id}: {error!r}") from error
-        actions = self.spec.scale(self.act(seen))
-        return actions if self.spec.is_batch(observation) else actions[0]
-
-    def reset(self) -> None:
-        """Call between episodes. These policies have no memory, so there is nothing to forget."""
-
-    def begin(self, seeds: Sequence[int], steps: int) -> Callable[[Observation], Array]:
-        return self.act
-
     def act(self, seen: Observation, xp: Any = np, noise: Array | None = None) -> Any:
-        """Rows of actions in [-1, 1], or of action numbers.
-
-        With standard normal `noise`, a stochastic policy draws from its own distribution.
-        """
+        """With standard normal `noise`, a stochastic policy draws from its own distribution."""
         inputs, heading = self.inputs(seen, xp)
         hidden = normalise(inputs, xp.asarray(self.mean), xp.asarray(self.spread))
         zero = xp.asarray(_ZERO)

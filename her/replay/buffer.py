@@ -102,6 +102,5 @@ class ReplayBuffer(Stateful):
             self.error_priority.correction(rows) if self.error_priority else np.ones_like(reward)
         )
         reward_range = float(lowest), float(highest)
-        return Batch(
-            seen(start), start["action"], reward, discount, seen(here), weight, rows, reward_range
-        )
+        step = seen(start), start["action"], reward, discount, seen(here)
+        return Batch(*step, weight, rows, np.zeros(len(rows), bool), reward_range)

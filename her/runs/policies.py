@@ -6,7 +6,9 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
+from her.envs.scripted import SCRIPTS
 from her.errors import HerError
+from her.networks.behaviour import Behaviour, Scripted
 from her.networks.policy import Policy
 from her.runs.files import load_tree, save_tree
 
@@ -36,6 +38,8 @@ def save_policy(path: Path, policy: Policy) -> None:
 
 def find_policy(source: str | os.PathLike[str]) -> Path:
     kind, _, name = str(source).partition(":")
+    if kind == "scripted":
+        raise HerError(f"{source} has no weights; name a trained policy")
     if kind == "pretrained":
         bundled = {path.stem: path for path in sorted(BUNDLED.glob("*.safetensors"))}
         if name not in bundled:
@@ -47,6 +51,15 @@ def find_policy(source: str | os.PathLike[str]) -> Path:
     return path / "policy_best.safetensors" if path.is_dir() else path
 
 
-def load_policy(source: str | os.PathLike[str]) -> Policy:
-    """A run folder's best policy, a policy file, or a bundled name such as `pretrained:push`."""
+def load_policy(source: str | os.PathLike[str]) -> Behaviour:
+    """A run folder's best policy, a policy file, `pretrained:NAME` or `scripted:NAME`."""
+    kind, _, name = str(source).partition(":")
+    if kind != "scripted":
+        return load_network(source)
+    if name not in SCRIPTS:
+        raise HerError(f"there is no {source}; choose from {', '.join(SCRIPTS)}")
+    return Scripted.named(name)
+
+
+def load_network(source: str | os.PathLike[str]) -> Policy:
     return Policy.from_dict(load_tree(find_policy(source), "policy"))

@@ -15,7 +15,7 @@ from her.data import Episodes
 from her.envs.bitflip import BitFlip
 from her.envs.fetch import Scene
 from her.envs.gym import GymEnvs, make_env
-from her.networks.policy import Policy
+from her.networks.behaviour import Behaviour
 from her.rollout import play
 from her.video.cameras import Camera, is_mujoco, open_camera
 from her.video.encoder import video
@@ -27,7 +27,7 @@ WHITE, GREEN, RED = (255, 255, 255), (110, 235, 130), (255, 120, 110)
 class Shot(NamedTuple):
     """One episode to show."""
 
-    policy: Policy
+    policy: Behaviour
     seed: int
     title: str
 
@@ -64,7 +64,9 @@ def _close(cameras: Iterable[Camera]) -> None:
 class Set:
     """One tile. An episode is played first, as `her eval` plays it, and then acted out again."""
 
-    def __init__(self, policy: Policy, size: int, scene: Scene, cameras: dict[str, Camera]) -> None:
+    def __init__(
+        self, policy: Behaviour, size: int, scene: Scene, cameras: dict[str, Camera]
+    ) -> None:
         task, self.size, self.fps = policy.task, size, 4.0
         self.font = ImageFont.load_default(max(10, size // 24))
         if task.bits is not None:

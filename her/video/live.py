@@ -15,7 +15,7 @@ from her.envs import fetch
 from her.envs.base import Array, Step
 from her.envs.gym import GymEnvs
 from her.errors import HerError
-from her.networks.policy import Policy
+from her.networks.behaviour import Behaviour
 from her.rollout import play
 from her.video.cameras import is_mujoco, simulator_of
 
@@ -57,7 +57,7 @@ class LiveEnvs(GymEnvs):
         return step._replace(truncated=np.array([ENTER in pressed or not self.viewer.is_running()]))
 
 
-def show(policy: Policy, seed: int, scene: fetch.Scene) -> None:
+def show(policy: Behaviour, seed: int, scene: fetch.Scene) -> None:
     if sys.platform == "linux" and not (
         os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
     ):

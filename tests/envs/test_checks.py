@@ -50,7 +50,7 @@ def test_a_fault_is_named(faulty, message):
     ids=lambda sound: f"{sound.id}{sound.kwargs}",
 )
 def test_relabelled_outcomes_match_the_environment_row_by_row(sound):
-    spec, rules, has_success, _ = inspect_task(sound)
+    spec, rules, has_success, *_ = inspect_task(sound)
     steps = random_episodes(sound, spec, 4, 10).after
     achieved, desired = steps.observation.achieved_goal, steps.observation.desired_goal
     goals = np.where(np.arange(len(achieved))[:, None] % 2, achieved, desired)

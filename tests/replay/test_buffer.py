@@ -14,7 +14,7 @@ from her.envs.spec import Leaf, Spec
 from her.replay.buffer import ReplayBuffer
 from her.replay.store import Store
 
-PLAIN = prepared("env=bitflip", "agent=dqn", "recipe=paper")[0].replay
+PLAIN = prepared("recipe=paper")[0].replay
 LONGEST, DISCOUNT = 8, 0.9
 SPEC = Spec([Leaf([], [3])], [2], LONGEST, [-1.0], [1.0])
 

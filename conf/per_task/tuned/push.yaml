@@ -9,8 +9,7 @@ eval:
 agent:
   batch_size: 256  # steadier than 128, for a third more time
   discount: 0.9  # a push takes about ten steps
-  target_rate: 0.1  # values travel back to the first contact sooner
-  settle_updates: 20000  # slow down once it is solved
+  action_penalty: 0.1  # a gentle push is a precise one
 exploration:
   hold_steps: 1  # new noise on every step
   guide_steps: 2500  # by then the policy finds the block by itself

@@ -9,6 +9,7 @@ eval:
   every: 100  # fine enough to show when it is solved
 agent:
   depth: 2  # a nearly linear task
+  action_penalty: 0.1  # keeps the first policies from saturating
   discount: 0.8  # goals are a few steps away
 exploration:
   random_share: 0.5  # cover all directions early

@@ -13,7 +13,6 @@ agent:
   width: 128  # a strike must be precise
   batch_size: 256  # and its value is noisy
   discount: 0.97  # the puck slides for up to thirty steps
-  target_rate: 0.1  # values travel back along the slide sooner
   action_penalty: 0.003  # far goals take the hardest strike
 exploration:
   noise: 0.15  # at first
