@@ -25,10 +25,12 @@ from her.settings import Settings, code_named_by, validate
 CONFIGS = "her.conf"
 PATH_KEYS = ("train", "start_from"), ("demonstrations", "dataset"), ("demonstrations", "expert")
 
-# Hydra misses the line `# @package` behind a byte-order mark or a `---`, which editors add.
+# Hydra misses the line `# @package` behind a byte-order mark, a `---` or another comment.
 _read_header = ConfigSource._get_header_dict
 ConfigSource._get_header_dict = staticmethod(  # type: ignore[method-assign]
-    lambda config_text: _read_header(config_text.lstrip("\ufeff").removeprefix("---"))
+    lambda config_text: _read_header(
+        "\n".join(re.findall(r"(?m)^\ufeff?(# *@package.*)", config_text))
+    )
 )
 
 
@@ -63,7 +65,7 @@ def _explanation(error: BaseException) -> str:
         return f"a config file is not UTF-8; save it as UTF-8 ({error})"
     lines = str(error).strip().splitlines() or [repr(error)]
     if lines[0].startswith("In 'recipe/") and "full_key: recipe" in str(error):
-        return f"{lines[0].partition(':')[0]}: a recipe's first line must be: # @package _global_"
+        return f"{lines[0].partition(':')[0]}: a recipe needs the line: # @package _global_"
     cause = error if isinstance(error, OmegaConfBaseException) else error.__cause__
     if isinstance(cause, MissingMandatoryValue):
         return f"{cause.full_key} needs a value"
@@ -77,6 +79,8 @@ def _explanation(error: BaseException) -> str:
             return f"{source}{key} is not in the config; to add it, write +{key}=..."
         close = difflib.get_close_matches(key, list(_keys(Settings)), n=1)
         return f"{source}{key} is not a setting" + (f"; did you mean {close[0]}?" if close else "")
+    if invalid := re.match(r"(In '.*?'): ValidationError.*\n(.*)\n +full_key: (\S+)", str(error)):
+        return f"{invalid[1]}: {invalid[3]}: {invalid[2]}"
     return "\n".join(line for line in lines[:2] if line and not line.startswith("See "))
 
 

@@ -103,19 +103,34 @@ def test_hydras_flags_work_and_help_loads_no_heavy_library():
 
 
 @pytest.mark.parametrize(
-    "change", [lambda t: t.replace("\n", "\r\n"), lambda t: "\ufeff" + t, lambda t: "---\n" + t]
+    ("start", "newline"), [("", "\r\n"), ("\ufeff", "\n"), ("---\n", "\n"), ("# Größe\n", "\n")]
 )
-def test_yaml_as_editors_save_it_means_the_same(tmp_path, change):
+def test_yaml_as_editors_save_it_means_the_same(tmp_path, start, newline):
     for name in ("env/sled.yaml", "recipe/brief.yaml"):
         (tmp_path / name).parent.mkdir()
         (tmp_path / name).write_text(
-            change((ROOT / "docs/example/conf" / name).read_text()), newline=""
+            start + (ROOT / "docs/example/conf" / name).read_text(), "utf-8", newline=newline
         )
     folders = tmp_path, ROOT / "docs/example/conf"
     changed, clean = (
         to_settings(compose(["env=sled", "recipe=brief"], folder)) for folder in folders
     )
     assert changed == clean
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("env", "name:\nid: Pendulum-v1\n", "env/own'?: env.name"),
+        ("env", "name: own\n\tid: Pendulum-v1\n", r"own.yaml.*line 2"),
+        ("recipe", "train:\n  steps: 5\n", "needs the line: # @package _global_"),
+    ],
+)
+def test_a_fault_in_a_config_file_is_located(tmp_path, name, text, message):
+    (tmp_path / name).mkdir()
+    (tmp_path / name / "own.yaml").write_text(text)
+    with pytest.raises(her.HerError, match=message):
+        compose([f"{name}=own"], tmp_path)
 
 
 def test_every_shipped_key_has_a_comment():

@@ -9,7 +9,7 @@ eval:
 agent:
   batch_size: 256  # steadier than 128, for a third more time
   discount: 0.9  # a push takes about ten steps
-  action_penalty: 0.1  # a gentle push is a precise one
+  action_penalty: 0.5  # a hard push topples the block
 exploration:
   hold_steps: 1  # new noise on every step
   guide_steps: 2500  # by then the policy finds the block by itself
