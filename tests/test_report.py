@@ -59,6 +59,19 @@ def test_runs_are_grouped_by_what_differs_and_none_leaves_the_average(sweep):
     assert "never" in table
 
 
+def test_a_setting_is_named_only_by_what_sets_it_apart_from_its_own_kind(tmp_path):
+    agents = [("ddpg", 1, 64), ("ddpg", 1, 128), ("td3", 2, 64)]
+    folders = [
+        make_run(tmp_path / str(n), 0, [1], name=name, critics=critics, width=width)
+        for n, (name, critics, width) in enumerate(agents)
+    ]
+    assert [row["setting"] for row in compare(list(map(Run.read, folders)), 0.9)] == [
+        "agent.name=ddpg agent.width=64",
+        "agent.name=ddpg agent.width=128",
+        "agent.name=td3",
+    ]
+
+
 def test_a_damaged_run_is_shown_as_such(sweep):
     (sweep / "good0/metrics.jsonl").write_text("{\n")
     with (sweep / "good1/metrics.jsonl").open("a") as file:

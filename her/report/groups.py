@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from her.envs.base import Array
-from her.report.runs import Run
+from her.report.runs import Run, differing
 
 CURVES = ("eval/success", "eval/return", "loss/critic", "loss/actor")
 HEADLINE_KEYS = ("env.name", "recipe", "agent.name")  # each brings many other keys with it
@@ -48,22 +48,20 @@ def _merit(row: Row) -> tuple[str, float, float, float]:
 
 
 def _labels(configs: list[dict[str, Any]]) -> list[str]:
-    """Names each setting by what differs, leaving out keys that follow from those named."""
-    keys = dict.fromkeys([*HEADLINE_KEYS, *(key for config in configs for key in config)])
-    columns = {key: [str(config.get(key)) for config in configs] for key in keys}
-    families = list(zip(*(columns[key] for key in HEADLINE_KEYS), strict=True))
-    shown = [
-        key
-        for key, values in columns.items()
-        if len(set(values)) > 1
-        and (
-            key in HEADLINE_KEYS
-            or len(set(zip(families, values, strict=True))) > len(set(families))
-        )
-    ]
-    labels = [" ".join(f"{key}={columns[key][i]}" for key in shown) for i in range(len(configs))]
+    """Names each setting by its task, recipe and agent, and by what differs among those alike."""
+
+    def family(config: dict[str, Any]) -> tuple[str, ...]:
+        return tuple(str(config.get(key)) for key in HEADLINE_KEYS)
+
+    families = defaultdict(list)
+    for config in configs:
+        families[family(config)].append(config)
+    headline = [key for key in differing(configs) if key in HEADLINE_KEYS]
+    shown = {name: headline + differing(members) for name, members in families.items()}
     return [
-        label or str(config.get("env.name")) for label, config in zip(labels, configs, strict=True)
+        " ".join(f"{key}={config.get(key)}" for key in shown[family(config)])
+        or str(config.get("env.name"))
+        for config in configs
     ]
 
 

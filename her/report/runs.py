@@ -1,6 +1,7 @@
 """One run, as a report sees it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -76,3 +77,8 @@ class Run:
         if kind == "steps":
             return -min(self.until(target, "step"), 2 * budget)
         return self.area(budget) if self.records else NO_RESULT
+
+
+def differing(configs: Sequence[dict[str, Any]]) -> list[str]:
+    keys = dict.fromkeys(key for config in configs for key in config)
+    return [key for key in keys if len({str(config.get(key)) for config in configs}) > 1]

@@ -8,7 +8,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from her.report.runs import Run
+from her.report.runs import Run, differing
 
 Cells = dict[str, str]
 
@@ -51,7 +51,7 @@ def print_table(rows: Sequence[Cells]) -> None:
 
 
 def print_jobs(runs: Sequence[Run], sweep: Path) -> None:
-    keys = [key for key in runs[0].config if len({str(run.config.get(key)) for run in runs}) > 1]
+    keys = differing([run.config for run in runs])
     print_table(
         [
             {
