@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-FIVE, THREE = (10, 11, 12, 13, 14), (10, 11, 12)  # settings were tuned on seeds 0 and 1
+FIVE, THREE = (10, 11, 12, 13, 14), (10, 11, 12)  # settings were tuned on others
 SOLVED = "train.stop_at=0.95"  # above 90%, so that fresh episodes still give that
 
 
@@ -43,9 +43,8 @@ WHOLE_BUDGET = "train.stop_at=null"
 CASES = {
     **{task: Case(f"env={task} {SOLVED}", FIVE, cores=2, episodes=200) for task in EASY},
     **{f"{task}.end": Case(WHOLE_BUDGET, FIVE, episodes=200, continues=task) for task in EASY},
-    "slide": Case("env=slide train.stop_at=0.85", episodes=300),
-    "slide.end": Case(WHOLE_BUDGET, episodes=300, continues="slide"),
-    "slide.long": Case("train.steps=1000000", (10,), episodes=300, continues="slide.end"),
+    "slide": Case("env=slide", (20, 21, 22), episodes=300),  # 10 and 11 informed its settings
+    "slide.long": Case("train.steps=1000000", (20,), episodes=300, continues="slide"),
     **{f"general.{task}": Case(f"env={task} recipe=general {SOLVED}") for task in EASY},
     "paper.reach": Case(f"recipe=paper {SOLVED}"),
     "paper.reach-no-hindsight": Case(f"recipe=paper replay.strategy=none {SOLVED}"),
@@ -60,7 +59,7 @@ CASES = {
     },
     **{
         f"plain.pendulum-{agent}": Case(
-            f"env=gym env.id=Pendulum-v1 agent={agent} train.steps=6000", policy="best"
+            f"env=gym env.id=Pendulum-v1 agent={agent} train.steps=4000", policy="best"
         )
         for agent in ("ddpg", "td3", "sac", "tqc")
     },

@@ -64,7 +64,7 @@ def reach(scratch: Path) -> Result:
 
 def pendulum(agent: str, scratch: Path) -> Result:
     peer = python("-m", "benchmarks.peer", "pendulum", agent)
-    task = "env=gym", "env.id=Pendulum-v1", f"agent={agent}", "train.steps=6000", "seed=10"
+    task = "env=gym", "env.id=Pendulum-v1", f"agent={agent}", "train.steps=4000", "seed=10"
     ours = train(scratch / "run", *task)
     return {"ours": ours.seconds, "peer": peer.seconds, "peer_steps": int(peer.output)}
 

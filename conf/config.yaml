@@ -26,7 +26,7 @@ train:
   simulator_timeout: 600  # seconds that a worker may take for five episodes
 
 eval:
-  every: 2000  # environment steps between evaluations, and between lines of metrics
+  every: null  # environment steps between them; null: 2000, or as many as one can take
   episodes: 20  # in each evaluation; 0 turns it off
   video_every: null  # environment steps between videos of an evaluation episode
 

@@ -110,6 +110,7 @@ def build_trainer(
         expert,
     )
     collector.steps = probe_steps
+    assert settings.eval.every is not None
     return Trainer(
         collector,
         Learner(agent, replay, train.updates_per_step, train.warmup_steps),

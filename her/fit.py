@@ -47,4 +47,9 @@ def fit(settings: Settings, findings: Findings) -> Settings:
     # the way by itself.
     suited = min(max(1 - 3 / spec.horizon, 0.9), 0.95 if findings.has_dense_goals else 0.99)
     discount = suited if agent.discount is None else agent.discount
-    return dataclasses.replace(settings, agent=dataclasses.replace(agent, discount=discount))
+    every = settings.eval.every or max(2000, settings.eval.episodes * spec.horizon)
+    return dataclasses.replace(
+        settings,
+        agent=dataclasses.replace(agent, discount=discount),
+        eval=dataclasses.replace(settings.eval, every=every),
+    )

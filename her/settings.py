@@ -42,7 +42,7 @@ class TrainSettings:
 
 @dataclass(kw_only=True)
 class EvalSettings:
-    every: int = within(1)
+    every: int | None = within(1)
     episodes: int = within(0, 100_000)
     video_every: int | None = within(1)
 

@@ -1,11 +1,14 @@
 """DDPG (Lillicrap et al. 2015). With two critics and target noise it is TD3 (Fujimoto 2018)."""
 
 from torch import Tensor
+from torch.nn import functional
 
 from her.agents.actor_critic import Judge
 from her.agents.core import Diagnostics, Workbench
 from her.agents.optimiser import Trained
 from her.state import Stateful
+
+SATURATED = 3.0  # beyond this, tanh passes on no gradient, and an actor would be stuck
 
 
 class DeterministicActor(Stateful):
@@ -24,8 +27,10 @@ class DeterministicActor(Stateful):
         return action, 0.0
 
     def improve(self, inputs: Tensor, judge: Judge, pace: float) -> Diagnostics:
-        action = self.network.online(inputs).tanh()
-        loss = self.settings.action_penalty * action.square().mean() - judge(action).mean()
+        drive = self.network.online(inputs)
+        action, excess = drive.tanh(), functional.softshrink(drive, SATURATED)
+        penalty = self.settings.action_penalty * action.square() + 0.1 * excess.square()
+        loss = penalty.mean() - judge(action).mean()
         self.network.minimise(loss, pace)
         return {"loss/actor": loss}
 

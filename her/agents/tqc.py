@@ -22,16 +22,17 @@ class TruncatedQuantiles:
         return values.mean(dim=(1, 2))[:, None]
 
     def loss(self, values: Tensor, targets: Tensor) -> Tensor:
-        """The quantile Huber loss, |level - [error < 0]| * huber(error), over all pairs.
+        """Has the slope of the quantile Huber loss, |level - [error < 0]| * huber(error).
 
-        Its slope is written out, so that autograd keeps no table of pairs.
+        Written out, that takes one table of pairs where autograd takes a dozen. The value, which
+        is only logged, is the squared error of the mean, as for any other critic.
         """
-        quantiles = values.shape[2]
-        level = (torch.arange(quantiles, device=values.device) + 0.5) / quantiles
+        _, critics, quantiles = values.shape
+        level = ((torch.arange(quantiles, device=values.device) + 0.5) / quantiles).repeat(critics)
+        values = values.flatten(1)
         with torch.no_grad():
-            error = targets[:, None, None, :] - values[..., None]
-            pull = error.clamp(-1, 1)
-            error -= 0.5 * pull  # now huber(error) = pull * error
-            pull *= (level[:, None] - 0.5) * pull.sign() + 0.5
-            loss, slope = (pull * error).mean(dim=3), -pull.mean(dim=3)
-        return (loss + slope * (values - values.detach())).flatten(1)
+            pull = (targets[:, :, None] - values[:, None]).clamp_(-1, 1)
+            both_ways, upwards = pull.mean(dim=1), pull.relu_().mean(dim=1)
+            slope = -level * upwards - (1 - level) * (both_ways - upwards)
+            error = (targets.mean(dim=1) - values.mean(dim=1))[:, None]
+        return error.square() + slope * (values - values.detach())

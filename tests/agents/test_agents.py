@@ -79,7 +79,7 @@ def test_sacs_log_density_matches_torch_distributions():
     )
 
 
-def test_tqcs_loss_and_slope_match_the_plain_quantile_huber_loss():
+def test_tqcs_slope_is_that_of_the_plain_quantile_huber_loss():
     torch.manual_seed(0)
     values, targets = torch.randn(4, 2, 5, requires_grad=True), 2 * torch.randn(4, 8)
     error = targets[:, None, None] - values[..., None]
@@ -87,10 +87,18 @@ def test_tqcs_loss_and_slope_match_the_plain_quantile_huber_loss():
     huber = torch.where(error.abs() < 1, error**2 / 2, error.abs() - 0.5)
     plain = ((level - (error < 0).float()).abs() * huber).mean()
     ours = TruncatedQuantiles(1).loss(values, targets).mean()
-    torch.testing.assert_close(ours, plain)
     torch.testing.assert_close(*(torch.autograd.grad(loss, values) for loss in (ours, plain)))
     kept = TruncatedQuantiles(1).cautious(values.detach())
     torch.testing.assert_close(kept, values.detach().flatten(1).sort().values[:, :8])
+
+
+def test_an_actor_comes_back_from_saturation():
+    actor = fresh("agent.action_penalty=0", "agent.learning_rate=0.05")[0].actor
+    actor.network.online.layers[-1][1].data.fill_(30)  # where tanh's slope is exactly 0
+    inputs = torch.zeros(1, actor.network.online.layers[0][0].shape[1])
+    for _ in range(200):
+        actor.improve(inputs, lambda action: -action.square(), 1.0)
+    assert actor.next_action(inputs)[0].abs().max() < 0.5
 
 
 @pytest.mark.parametrize("env", ["push", "slide"])
@@ -100,8 +108,7 @@ def test_the_frozen_policy_acts_as_the_trained_actor_does(env):
     inputs, heading = agent.inputs(seen)
     actions = agent.policy().act(seen)
     with torch.no_grad():
-        tensors = torch.from_numpy(agent.normaliser(inputs)), torch.from_numpy(np.hstack(heading))
-        expected = agent.actor.next_action(*tensors[:1])[0].numpy()
+        expected = agent.actor.next_action(torch.from_numpy(agent.normaliser(inputs)))[0].numpy()
     assert turn(actions, heading, -1) == pytest.approx(expected, abs=1e-5)
 
 

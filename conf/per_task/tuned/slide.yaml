@@ -13,6 +13,8 @@ agent:
   width: 128  # a strike must be precise
   batch_size: 256  # and its value is noisy
   discount: 0.97  # the puck slides for up to thirty steps
+  learning_rate: 0.001  # wider layers need a lower one
+  settle_updates: 60000  # and there is more to learn
   action_penalty: 0.003  # far goals take the hardest strike
 exploration:
   noise: 0.15  # at first
@@ -24,4 +26,5 @@ exploration:
 replay:
   hindsight_share: 0.7  # leaves room for the task's goals
   task_goal_share: 0.2  # which lie further than early strikes go
+  moved_share: 0.5  # the puck moves in nearly every episode
   return_steps: 3  # no action changes a sliding puck, so there is little bias
