@@ -71,5 +71,5 @@ CASES = {
         for name, task in GOAL_TASKS.items()
     },
     "taught.pick_and_place": Case(f"env=pick_and_place eval.every=500 {SOLVED}", shown=25),
-    "goals.hand-reach": Case("env=gym env.id=HandReach-v3 recipe=general train.steps=60000"),
+    "goals.hand-reach": Case("env=gym env.id=HandReach-v3 recipe=general train.steps=40000"),
 }

@@ -1,6 +1,6 @@
 # @package _global_
 train:
-  steps: 24000  # 90% comes in the first third; the rest makes it reliable
+  steps: 18000  # 90% comes in the first third; the rest makes it reliable
   round_episodes: 4  # 100 steps
   episode_steps: 25  # more grasps for the same steps
   warmup_steps: 300  # the guide learns to reach meanwhile

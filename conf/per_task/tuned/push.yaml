@@ -1,6 +1,6 @@
 # @package _global_
 train:
-  steps: 15000  # 90% comes in the first third; the rest makes it reliable
+  steps: 10000  # 90% comes in the first third; the rest makes it reliable
   episode_steps: 25  # more first contacts for the same steps
   warmup_steps: 300  # the guide learns to reach meanwhile
   updates_per_step: 3  # steps are dearer than updates
