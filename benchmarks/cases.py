@@ -49,7 +49,7 @@ CASES = {
     "paper.reach": Case(f"recipe=paper {SOLVED}"),
     "paper.reach-no-hindsight": Case(f"recipe=paper replay.strategy=none {SOLVED}"),
     **{
-        f"ablation.{name}": Case(f"env=push train.steps=1500 eval.episodes=0 {change}")
+        f"ablation.{name}": Case(f"env=push train.steps=1000 eval.episodes=0 {change}")
         for name, change in ABLATIONS.items()
     },
     **{

@@ -147,6 +147,8 @@ class Spec:
         """From rows in [-1, 1], or of action numbers, to the environment's own range."""
         if self.discrete:
             return xp.asarray(actions[:, 0], dtype=xp.int64) + self.action_low[0]
+        if self._is_unit:
+            return actions
         low, high, middle, reach = map(xp.asarray, self._range)
         scaled = middle + reach * actions.reshape(-1, *low.shape)
         return xp.minimum(xp.maximum(scaled, low), high)
@@ -165,6 +167,12 @@ class Spec:
         if self.goal_shape is None:
             return []
         return [Leaf([key], self.goal_shape) for key in GOAL_KEYS]
+
+    @cached_property
+    def _is_unit(self) -> bool:
+        """Whether the environment takes rows in [-1, 1] as they are."""
+        ones = [1] * self.action_size
+        return self.action_high == ones and self.action_low == [-one for one in ones]
 
     @cached_property
     def _range(self) -> tuple[Array, ...]:

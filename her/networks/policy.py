@@ -18,7 +18,7 @@ from her.networks.inputs import View, rowwise, turn
 from her.networks.normaliser import normalise
 
 LOG_SPREAD_RANGE = (-20.0, 2.0)
-_ZERO = np.zeros(1, np.float32)
+_ZERO = np.zeros((), np.float32)
 
 
 @dataclass(eq=False)
@@ -32,13 +32,16 @@ class Policy(Behaviour):
     def __post_init__(self) -> None:
         self.inputs = self.view.inputs(self.spec, self.task.knowledge)
         self._action_size = self.spec.action_size
+        # As rows, since numpy is twice as quick when it need not broadcast.
+        self._layers = [(w, b[None]) for w, b in zip(self.weights, self.biases, strict=True)]
+        self._mean, self._spread = self.mean[None], self.spread[None]
 
     def act(self, seen: Observation, xp: Any = np, noise: Array | None = None) -> Any:
         """With standard normal `noise`, a stochastic policy draws from its own distribution."""
         inputs, heading = self.inputs(seen, xp)
-        hidden = normalise(inputs, xp.asarray(self.mean), xp.asarray(self.spread))
+        hidden = normalise(inputs, xp.asarray(self._mean), xp.asarray(self._spread))
         zero = xp.asarray(_ZERO)
-        for weight, bias in zip(self.weights, self.biases, strict=True):
+        for weight, bias in self._layers:
             outputs = rowwise(hidden, xp.asarray(weight), xp) + xp.asarray(bias)
             hidden = xp.maximum(outputs, zero)
         if self.spec.discrete:
