@@ -1,5 +1,6 @@
 """What changes during training, in a form that a checkpoint can store."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
@@ -57,5 +58,10 @@ class Ring:
         return rows
 
     def column(self, name: str, numbers: NDArray[Any]) -> NDArray[Any]:
-        values: NDArray[Any] = self.table[name][numbers % len(self.table)]
-        return values
+        """Taken from the flat table, whose simple loop waits for many cache misses at once."""
+        kind, offset = self.table.dtype[name], self.table.dtype.fields[name][1]  # type: ignore[index]
+        flat = self.table.view(kind.base)
+        starts = numbers % len(self.table) * (self.table.itemsize // flat.itemsize)
+        entries = offset // flat.itemsize + np.arange(math.prod(kind.shape))
+        values: NDArray[Any] = flat.take(entries[:, None] + starts).T
+        return np.ascontiguousarray(values).reshape(len(numbers), *kind.shape)

@@ -150,8 +150,7 @@ class Agent(Stateful):
                 " use the same agent, agent.width and agent.depth, on a task of the same shapes"
             )
         arrays = [a for w, b in zip(policy.weights, policy.biases, strict=True) for a in (w.T, b)]
-        self.acting.weights.copy_(self.bench.tensor(np.concatenate(arrays, axis=None)))
-        self.acting.move_target(1.0)
+        self.acting.set_weights(self.bench.tensor(np.concatenate(arrays, axis=None)))
         self.normaliser.assume(policy.mean, policy.spread, ADOPTED_ROWS)
         self.actor_waits = wait
 

@@ -7,10 +7,12 @@ from typing import Any, Generic, TypeVar
 import torch
 from torch import Tensor, nn
 
+from her.networks.mlp import MLP
+
 Network = TypeVar("Network", bound=nn.Module)
 
 
-def _gather(parameters: list[nn.Parameter]) -> Tensor:
+def _gather(parameters: list[Tensor]) -> Tensor:
     """Moves parameters into one flat tensor, of which they become views."""
     flat = nn.utils.parameters_to_vector(parameters).detach()
     nn.utils.vector_to_parameters(flat, parameters)
@@ -21,25 +23,27 @@ class Adam:
     """torch's fused kernel without `torch.optim`, whose import alone takes two seconds."""
 
     def __init__(self, parameters: Iterable[nn.Parameter], learning_rate: float) -> None:
-        self.parameters, self.learning_rate = list(parameters), learning_rate
-        self.weights = _gather(self.parameters)
+        self.leaves: list[Tensor] = list(parameters)  # what the loss is differentiated by
+        self.weights, self.learning_rate = _gather(self.leaves), learning_rate
+        self._gradient = torch.empty_like(self.weights)
+        parts = self._gradient.split([leaf.numel() for leaf in self.leaves])
+        self._slopes = [part.view_as(leaf) for part, leaf in zip(parts, self.leaves, strict=True)]
         self.mean, self.square = torch.zeros_like(self.weights), torch.zeros_like(self.weights)
         self.steps = self.weights.new_zeros(())
 
     def minimise(self, loss: Tensor, pace: float = 1.0) -> None:
         """One step on these parameters alone, at `pace` times the learning rate."""
-        gradient = torch.cat(
-            [part.flatten() for part in torch.autograd.grad(loss, self.parameters)]
-        )
+        torch._foreach_copy_(self._slopes, torch.autograd.grad(loss, self.leaves))
         self.steps += 1
         torch._fused_adam_(
-            [self.weights], [gradient], [self.mean], [self.square], [], [self.steps],
+            [self.weights], [self._gradient], [self.mean], [self.square], [], [self.steps],
             lr=self.learning_rate * pace, beta1=0.9, beta2=0.999, eps=1e-8, weight_decay=0.0,
             amsgrad=False, maximize=False,
         )  # fmt: skip
 
     def _tensors(self) -> dict[str, Tensor]:
-        return {name: value for name, value in vars(self).items() if isinstance(value, Tensor)}
+        public = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        return {name: value for name, value in public.items() if isinstance(value, Tensor)}
 
     def state_dict(self) -> dict[str, Any]:
         return {name: tensor.cpu().numpy().copy() for name, tensor in self._tensors().items()}
@@ -56,6 +60,34 @@ class Trained(Adam, Generic[Network]):
         self.online, self.target = network, copy.deepcopy(network).requires_grad_(False)
         super().__init__(network.parameters(), learning_rate)
         self.target_weights = _gather(list(self.target.parameters()))
+        # Casting once for each step, and not in every pass, saves a tenth of the time in bf16.
+        self.copies, self.target_copies = map(_lower_precision, (self.online, self.target))
+        self.leaves = [self.copies.get(leaf, leaf) for leaf in self.leaves]
+
+    def minimise(self, loss: Tensor, pace: float = 1.0) -> None:
+        super().minimise(loss, pace)
+        _refresh(self.copies)
+
+    def set_weights(self, weights: Tensor) -> None:
+        self.weights.copy_(weights)
+        _refresh(self.copies)
+        self.move_target(1.0)
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        super().load_state_dict(state)
+        _refresh(self.copies | self.target_copies)
 
     def move_target(self, rate: float) -> None:
         self.target_weights.lerp_(self.weights, rate)
+        _refresh(self.target_copies)
+
+
+def _lower_precision(network: nn.Module) -> dict[Tensor, Tensor]:
+    parts = (part for part in network.modules() if isinstance(part, MLP))
+    return {original: copy for part in parts for original, copy in part.lower_precision().items()}
+
+
+def _refresh(copies: dict[Tensor, Tensor]) -> None:
+    if copies:
+        with torch.no_grad():
+            torch._foreach_copy_(list(copies.values()), list(copies))

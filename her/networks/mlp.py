@@ -22,13 +22,23 @@ class MLP(nn.Module):
         self.activation = functional.silu if smooth else torch.relu_
         # Plain tuples: at these sizes, calling and indexing modules costs a tenth of an update.
         self.layers: list[tuple[Tensor, Tensor]] = [tuple(m.parameters()) for m in self.linears]  # type: ignore[misc]
+        self.hidden_layers = self.layers[:-1]
         self.scales: list[tuple[Tensor, ...]] = [tuple(m.parameters()) for m in self.norms]
+
+    def lower_precision(self) -> dict[Tensor, Tensor]:
+        """Runs on copies in `dtype` from now on. The caller keeps each equal to its original."""
+        if self.dtype == torch.float32:
+            return {}
+        originals = [part for layer in self.layers[:-1] for part in layer]
+        copies = [part.detach().to(self.dtype).requires_grad_() for part in originals]
+        self.hidden_layers = list(zip(copies[::2], copies[1::2], strict=True))
+        return dict(zip(originals, copies, strict=True))
 
     def forward(self, inputs: Tensor) -> Tensor:
         """From [rows, sizes[0]] to [rows, sizes[-1]]."""
         hidden = inputs.to(self.dtype)
-        for index, (weight, bias) in enumerate(self.layers[:-1]):
-            hidden = functional.linear(hidden, weight.to(self.dtype), bias.to(self.dtype))
+        for index, (weight, bias) in enumerate(self.hidden_layers):
+            hidden = functional.linear(hidden, weight, bias)
             if self.scales:
                 scale, shift = self.scales[index]
                 hidden = torch.layer_norm(hidden, bias.shape, scale, shift)

@@ -45,7 +45,7 @@ def unbroken(tmp_path_factory):
     "overrides",
     [
         [*TOY, *EXTRAS, "+env.kwargs.quirk=cliff"],
-        [*TOY, "agent=td3"],
+        [*TOY, "agent=td3", "agent.precision=bf16"],
         [*TOY, "agent=tqc"],
         [
             "env=bitflip",
