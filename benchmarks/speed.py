@@ -94,7 +94,7 @@ def video(scratch: Path) -> Result:
 
 
 def sweep(scratch: Path) -> Result:
-    two = "train", "-m", "env=push", "train.steps=3000", "seed=10,11"
+    two = "train", "-m", "env=push", "train.steps=5000", "seed=10,11"
     serial = her(*two, f"hydra.sweep.dir={scratch}/serial", cores=[0])
     parallel = her(
         *two, f"hydra.sweep.dir={scratch}/parallel", "hydra/launcher=joblib", cores=[0, 1]

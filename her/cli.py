@@ -33,12 +33,12 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     def command(name: str, job: str) -> Callable[..., object]:
         return commands.add_parser(name, help=job, description=job).add_argument
 
-    def playing(name: str, job: str, episodes: int) -> Callable[..., object]:
+    def playing(name: str, job: str, episodes: int, seed: int = 0) -> Callable[..., object]:
         add = command(name, job)
         add("policy", help=POLICY)
         add("overrides", nargs="*", default=[], metavar="env.KEY=VALUE", help="changes to the task")
         add("--episodes", type=whole_number(1, 1_000_000), default=episodes, help="(%(default)s)")
-        add("--seed", type=whole_number(0, 2_000_000_000), default=0, help="of the first episode")
+        add("--seed", type=whole_number(0, 2_000_000_000), default=seed, help="of the first one")
         return add
 
     command("train", "train a policy; `her train --help` lists the settings")
@@ -65,7 +65,8 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
         "--size", type=whole_number(64, 1080), help="pixels across each tile (480, or 320 if tiled)"
     )
 
-    add = playing("collect", "record a policy's episodes as a Minari dataset", 25)
+    # Far from the seeds of `her eval`, or a policy would be scored on episodes that it was shown.
+    add = playing("collect", "record a policy's episodes as a Minari dataset", 25, 1_000_000_000)
     add("--out", type=Path, required=True, help="the dataset's new folder")
 
     add = command("report", "compare every run under the folders")

@@ -50,14 +50,14 @@ def test_a_scripted_controller_solves_its_task(name):
 
 
 def test_minari_reads_what_collect_wrote_and_its_actions_replay(tmp_path, monkeypatch):
-    out = "--episodes", 3, "--seed", 5, "--out", "fetch/picks-v0"
+    out = "--episodes", 3, "--out", "fetch/picks-v0"
     assert "3 successful" in command("collect", "scripted:pick_and_place", *out).stdout
     assert "exists" in command("collect", "scripted:push", *out, ok=False).stderr
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
     dataset = minari.load_dataset("fetch/picks-v0")
     assert (dataset.total_episodes, dataset.total_steps) == (3, 150)
     env, episode = dataset.recover_environment(), dataset[2]
-    seen = [env.reset(seed=7)[0], *(env.step(action)[0] for action in episode.actions)]
+    seen = [env.reset(seed=1_000_000_002)[0], *(env.step(action)[0] for action in episode.actions)]
     for key, values in episode.observations.items():
         np.testing.assert_allclose(values, [step[key] for step in seen], atol=1e-6)
 
