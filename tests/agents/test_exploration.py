@@ -76,7 +76,9 @@ def test_the_learned_guide_brings_the_gripper_to_the_block():
         played = play(make_envs(task, spec), spec, explorer, range(100, 110), 20)
         return np.linalg.norm(played.observation[..., 6:9], axis=2).min(axis=1)
 
-    assert closest(1.0).max() < 0.06 < closest(0.0).min()
+    guided = closest(1.0)
+    assert np.median(guided) < 0.04
+    assert guided.max() < 0.09 < closest(0.0).min(), "some land on top of the block"
 
 
 def test_the_curriculum_moves_goals_out_with_success_and_back_with_failure():
