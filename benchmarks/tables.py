@@ -66,7 +66,6 @@ def learning_tables(cases: Runs, peer_rate: float) -> dict[str, str]:
         for name, change in ABLATIONS.items()
         if (runs := cases[f"ablation.{name}"])
     ]
-    commits = sorted({run["commit"] for runs in cases.values() for run in runs})
     return {
         "solved": table(
             "task|steps|success of each seed|seconds|peer's steps in that time", solved
@@ -77,7 +76,6 @@ def learning_tables(cases: Runs, peer_rate: float) -> dict[str, str]:
         "agents": learning_table(cases, "agents.", "plain.", "bitflip."),
         "goals": learning_table(cases, "goals."),
         "taught": learning_table(cases, "taught."),
-        "commits": f"Learning was measured at commits {', '.join(commits)}.\n",
     }
 
 
@@ -135,7 +133,7 @@ def speed_tables(speed: dict[str, Result]) -> dict[str, str]:
             f"{r['megabytes']:,} MB",
             *(f"{r[key]:.1f} ms, {r[f'full_{key}']:.1f} ms" for key in ("sample_ms", "save_ms")),
         ]
-        for rows, r in named("buffer.").items()
+        for rows, r in sorted(named("buffer.").items())
     ]
     commands: Rows = [[f"`her {call}`", *cost] for call, cost in figures("commands").items()]
     return {
@@ -175,6 +173,8 @@ def main() -> None:
         cases[run["case"]].append(run)
     speed = {result["measure"]: result for result in results.read("speed")}
     tables = learning_tables(cases, speed["steps_per_second"]["peer"]) | speed_tables(speed)
+    commits = dict.fromkeys(r["commit"] for r in results.read("learning") + results.read("speed"))
+    tables["commits"] = f"Each result names its commit: {', '.join(commits)}.\n"
     marked = re.compile(r"(<!-- (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
     PAGE.write_text(marked.sub(lambda m: m[1] + tables[m[2]] + m[3], PAGE.read_text()))
     draw_curves(cases)
