@@ -22,6 +22,11 @@ class Leaf:
     shape: list[int]
     categories: list[int] | None = None  # the values of a discrete entry, which is one-hot coded
 
+    @property
+    def name(self) -> str:
+        """Empty for an observation that is a single array."""
+        return ".".join(map(str, self.path))
+
     @cached_property
     def size(self) -> int:
         return len(self.categories) if self.categories else math.prod(self.shape)
@@ -128,9 +133,7 @@ class Spec:
         return replace(self, horizon=other.horizon, info=other.info) == other
 
     def in_words(self) -> str:
-        parts = {
-            ".".join(map(str, leaf.path)): leaf.shape for leaf in self.observation + self.goals
-        }
+        parts = {leaf.name: leaf.shape for leaf in self.observation + self.goals}
         seen = ", ".join(
             f"{name or 'observations'} {tuple(shape)}" for name, shape in parts.items()
         )

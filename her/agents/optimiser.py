@@ -60,7 +60,7 @@ class Trained(Adam, Generic[Network]):
         self.online, self.target = network, copy.deepcopy(network).requires_grad_(False)
         super().__init__(network.parameters(), learning_rate)
         self.target_weights = _gather(list(self.target.parameters()))
-        # Casting once for each step, and not in every pass, saves a tenth of the time in bf16.
+        # In bf16, weights are cast once for each step, and not in every pass.
         self.copies, self.target_copies = map(_lower_precision, (self.online, self.target))
         self.leaves = [self.copies.get(leaf, leaf) for leaf in self.leaves]
 

@@ -41,7 +41,7 @@ class Deployed(nn.Module):
 
 
 def _name(leaf: Leaf) -> str:
-    return ".".join(map(str, leaf.path)) or "observation"
+    return leaf.name or "observation"
 
 
 def main(policy: str, out: Path) -> None:

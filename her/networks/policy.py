@@ -32,7 +32,7 @@ class Policy(Behaviour):
     def __post_init__(self) -> None:
         self.inputs = self.view.inputs(self.spec, self.task.knowledge)
         self._action_size = self.spec.action_size
-        # As rows, since numpy is twice as quick when it need not broadcast.
+        # As rows, since numpy is quicker when it need not broadcast.
         self._layers = [(w, b[None]) for w, b in zip(self.weights, self.biases, strict=True)]
         self._mean, self._spread = self.mean[None], self.spread[None]
 
