@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import her
-from her.video.graphics import offscreen_backend
+from her.envs.graphics import offscreen_backend
 
 if TYPE_CHECKING:
     from her.trainer import Trainer

@@ -43,7 +43,7 @@ agent:
   precision: auto  # auto, fp32 or bf16; auto takes bf16 where it is native and faster
   batch_size: 128  # rows in each update
   discount: null  # null: 1 - 3 / episode length, from 0.9 to 0.99 (0.95 for dense goal rewards)
-  learning_rate: 0.002  # of Adam, for every network
+  learning_rate: 0.002  # of Adam, for the actor and the critics
   settle_updates: 20000  # the learning rate is 1/2 after this many updates, 1/3 after twice...
   pessimistic_start: true  # values of goal tasks start at the lowest possible
   target_every: 4  # updates between moves of the target networks
@@ -57,6 +57,19 @@ agent:
   quantiles: 1  # outputs of each critic; above 1, it learns the return's distribution
   dropped_quantiles: 0  # the highest quantiles left out of the target, for each critic
   temperature: 0.05  # the first weight of entropy, which is then learned (sac, tqc)
+
+encoder:  # comes before the networks if the task has pictures, or if the policy remembers
+  history: 1  # the latest observations that the policy sees together
+  last_action: false  # it also sees the action that led to each
+  last_reward: false  # and the reward, which is recomputed for a relabelled goal
+  lstm: 0  # units of recurrent memory; 0: none
+  sequence: 16  # consecutive steps that the LSTM is trained on; it remembers about this far
+  features: 64  # that each picture is reduced to
+  shift: 0.025  # training pictures move at random by up to this share of their side
+  learning_rate: 0.001  # of Adam, for the convolutions and the LSTM
+  privileged_critic: null  # the critic reads the state, not the encoder; null: if any is hidden
+  pixel_change: 0.0  # weight of a side task: predict where the picture will change
+  reward_prediction: 0.0  # weight of a side task: predict the reward
 
 exploration:
   noise: 0.2  # standard deviation, where actions span -1 to 1
@@ -73,7 +86,7 @@ exploration:
   curriculum: null  # bring training goals nearer until this share of episodes succeeds
 
 replay:
-  capacity: 1000000  # transitions
+  capacity: null  # transitions; null: a million, or as many pictures as fit in 2.2 GB
   strategy: future  # hindsight goals: future, final, episode, random, or none for no relabelling
   hindsight_share: 0.8  # of rows that get a hindsight goal
   task_goal_share: 0.1  # of rows that get the task's goal of another episode
@@ -93,6 +106,7 @@ demonstrations:
   expert: null  # a policy, or module:function, that takes over on some steps of training
   expert_share: 0.8  # of steps, at first
   expert_steps: 5000  # environment steps over which that falls linearly to none
+  advice_weight: 0.0  # the actor also copies what the expert would do in each replayed step
 
 logger:
   wandb: null  # logger=wandb fills this in

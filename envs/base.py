@@ -1,14 +1,25 @@
 """The interface between a task and the learner."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
 from numpy.typing import NDArray
 
 from her.envs.knowledge import Knowledge
 
 Array = NDArray[Any]
+NO_PICTURE = np.zeros((1, 0), np.uint8)
+
+
+@dataclass
+class Camera:
+    """What a Fetch task's actor sees in place of its state."""
+
+    size: int = 84  # pixels along each side
+    depth: bool = False  # whether a picture of depths comes with the colours
+    sensors: list[int] = field(default_factory=list)  # indices of state values that it still reads
 
 
 @dataclass
@@ -20,14 +31,40 @@ class Task:
     kwargs: dict[str, Any] = field(default_factory=dict)
     bits: int | None = None
     knowledge: Knowledge | None = None
+    camera: Camera | None = None
+    pictures: bool = True  # whether large enough arrays are pictures, or plain values
+    hidden: list[str] = field(default_factory=list)  # entries that the actor may not read
+    shows_goal: bool | None = None  # whether pictures show the goal; None: find out
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "Task":
+        known, camera = data["knowledge"], data.get("camera")
+        parts = {"knowledge": known and Knowledge(**known), "camera": camera and Camera(**camera)}
+        return cls(**{"pictures": False, **data, **parts})  # the first policies knew of none
 
 
 class Observation(NamedTuple):
-    """Flat float32 rows. A task without goals has goals of size 0."""
+    """Flat rows, float32 but for the pictures. A task without goals has goals of size 0."""
 
     observation: Array  # [rows, observation size]
     achieved_goal: Array  # [rows, goal size]
     desired_goal: Array  # [rows, goal size]
+    picture: Array = NO_PICTURE  # [rows, bytes]
+
+
+class Last(NamedTuple):
+    """The step that led to an observation."""
+
+    action: Array  # [rows, action size]
+    reward: Array  # [rows]
+    happened: Array  # [rows]: 0 at an episode's start, where the others mean nothing
+
+    @classmethod
+    def none(cls, rows: int, action_size: int) -> "Last":
+        return cls(*(np.zeros(shape, np.float32) for shape in ((rows, action_size), rows, rows)))
+
+
+Act = Callable[[Observation, Last], Array]  # chooses a step's actions, and may remember it
 
 
 class Step(NamedTuple):

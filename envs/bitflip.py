@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from her.envs.base import Array, Observation, Rules, Step
-from her.envs.spec import Leaf, Spec
+from her.envs.leaves import Leaf
+from her.envs.spec import Spec
 from her.errors import HerError
 
 MOST_BITS = 1000

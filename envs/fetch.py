@@ -5,17 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from gymnasium import ObservationWrapper
 
 from her.envs.base import Array
-from her.envs.gym import Env
+from her.envs.gym import Env, is_fetch
 from her.errors import HerError
 
 HIGHEST_GOAL = 0.5  # metres above the table; the arm reaches little further
 TOUCHING = 0.05  # between the centres of the gripper and the object
-
-
-def is_fetch(env: Env) -> bool:
-    return any(kind.__name__ == "MujocoFetchEnv" for kind in type(env.unwrapped).__mro__)
 
 
 def table_top(robot: Any) -> tuple[Array, Array]:
@@ -83,7 +80,8 @@ class Scene:
                 )
             robot.data.joint("object0:joint").qpos[:2] = self.item
             mujoco.mj_forward(robot.model, robot.data)
-        return robot._get_obs()
+        seen = robot._get_obs()
+        return env.observation(seen) if isinstance(env, ObservationWrapper) else seen
 
 
 def _require_within(flag: str, point: Sequence[float], low: Array, high: Array, why: str) -> None:

@@ -26,18 +26,29 @@ def find_own_modules() -> None:
 
 
 def make_env(task: Task, **kwargs: Any) -> Env:
-    """The unmodified environment, exactly as `gymnasium.make` gives it."""
+    """The unmodified environment, exactly as `gymnasium.make` gives it, behind any camera."""
     if ":" in task.id:
         find_own_modules()
     # The import prints a notice about the unrelated Adroit tasks.
     with contextlib.redirect_stderr(io.StringIO()):
         importlib.import_module("gymnasium_robotics")
     try:
-        return gymnasium.make(task.id, disable_env_checker=True, **{**task.kwargs, **kwargs})
+        env = gymnasium.make(task.id, disable_env_checker=True, **{**task.kwargs, **kwargs})
     except Exception as error:
         key = f"env.id={task.id}" + (f" with env.kwargs={task.kwargs}" if task.kwargs else "")
         cause = str(error).partition(" was raised from the environment creator")[0]
         raise HerError(f"cannot make {key}: {cause}") from error
+    if not task.camera:
+        return env
+    if not is_fetch(env):
+        raise HerError(f"env.camera is for the Fetch tasks; {task.id} must draw its own pictures")
+    from her.envs.camera import WithCamera
+
+    return WithCamera(env, **vars(task.camera))
+
+
+def is_fetch(env: Env) -> bool:
+    return any(kind.__name__ == "MujocoFetchEnv" for kind in type(env.unwrapped).__mro__)
 
 
 def success_of(info: dict[str, Any]) -> float:

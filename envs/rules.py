@@ -10,7 +10,8 @@ import numpy as np
 
 from her.envs.base import Array, GoalRule, Observation, Rules, Step
 from her.envs.gym import Env
-from her.envs.spec import Leaf, Spec, unflatten
+from her.envs.leaves import Leaf, unflatten
+from her.envs.spec import Spec
 from her.errors import HerError
 
 log = logging.getLogger(__name__)

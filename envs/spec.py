@@ -1,103 +1,58 @@
 """The shapes of a task's observations and actions, and their flat form."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from her.envs.base import Array, Observation
-from her.errors import HerError
+from her.envs.base import NO_PICTURE, Array, Observation
+from her.envs.leaves import Leaf, Picture, flatten, nest, split
 
 GOAL_KEYS = ("achieved_goal", "desired_goal")
-
-
-@dataclass
-class Leaf:
-    """One array inside a possibly nested observation or `info`."""
-
-    path: list[str | int]
-    shape: list[int]
-    categories: list[int] | None = None  # the values of a discrete entry, which is one-hot coded
-
-    @property
-    def name(self) -> str:
-        """Empty for an observation that is a single array."""
-        return ".".join(map(str, self.path))
-
-    @cached_property
-    def size(self) -> int:
-        return len(self.categories) if self.categories else math.prod(self.shape)
-
-    def read(self, tree: Any) -> Array:
-        for key in self.path:
-            tree = tree[key]
-        return np.array(tree, np.float32)  # a copy: an environment may reuse its array
-
-    def rows(self, tree: Any) -> Array:
-        """This entry of one observation or of a batch, as [rows, size]."""
-        values = self.read(tree)
-        if list(values.shape) != self.shape and list(values.shape[1:]) != self.shape:
-            raise HerError(
-                f"the observation's entry {self.path} has shape {values.shape}; expected"
-                f" {tuple(self.shape)}, or a batch of those"
-            )
-        if self.categories:
-            return np.equal(values.reshape(-1, 1), self.categories).astype(np.float32)
-        return values.reshape(-1, self.size)
-
-
-def flatten(leaves: Sequence[Leaf], tree: Any) -> Array:
-    if len(leaves) == 1:
-        return leaves[0].rows(tree)
-    return np.concatenate([leaf.rows(tree) for leaf in leaves], axis=1)
-
-
-def unflatten(leaves: Sequence[Leaf], rows: Array) -> Any:
-    """The nested form of one row, or of several as a batch."""
-    root: dict[Any, Any] = {}
-    start = 0
-    for leaf in leaves:
-        values, start = rows[..., start : start + leaf.size], start + leaf.size
-        parent, (*steps, last) = root, ["", *leaf.path]
-        for key in steps:
-            parent = parent.setdefault(key, {})
-        if leaf.categories:
-            parent[last] = np.take(leaf.categories, values.argmax(axis=-1))
-        else:
-            parent[last] = values.reshape((*values.shape[:-1], *leaf.shape))[()]
-    return _with_tuples(root.get("", {}))
-
-
-def _with_tuples(node: Any) -> Any:
-    if not isinstance(node, dict):
-        return node
-    inner = {key: _with_tuples(value) for key, value in node.items()}
-    return tuple(inner.values()) if 0 in inner else inner
 
 
 @dataclass
 class Spec:
     """Plain data, so that a policy can carry it and load without a simulator."""
 
-    observation: list[Leaf]
+    observation: list[Leaf]  # all but pictures and goals; the hidden ones come last
     goal_shape: list[int] | None  # None: a task without goals
     horizon: int  # the most steps in an episode
     action_low: list[Any]  # shaped like an action; for discrete actions, [first]
     action_high: list[Any]  # for discrete actions, [last]
     discrete: bool = False
     info: list[Leaf] = field(default_factory=list)  # the entries that the reward reads
+    pictures: list[Picture] = field(default_factory=list)
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Spec":
         leaves = {key: [Leaf(**leaf) for leaf in data[key]] for key in ("observation", "info")}
-        return cls(**{**data, **leaves})
+        pictures = [Picture(**picture) for picture in data.get("pictures", ())]
+        return cls(**{**data, **leaves, "pictures": pictures})
 
     @property
     def observation_size(self) -> int:
         return sum(leaf.size for leaf in self.observation)
+
+    @property
+    def picture_size(self) -> int:
+        return sum(picture.size for picture in self.pictures)
+
+    @cached_property
+    def visible(self) -> list[Leaf]:
+        return [leaf for leaf in self.observation if not leaf.hidden]
+
+    @cached_property
+    def hides_state(self) -> bool:
+        """If so, an actor reads neither the hidden entries nor the achieved goal."""
+        return bool(self.pictures) or self.visible != self.observation
+
+    @cached_property
+    def sensed(self) -> list[Leaf]:
+        """The entries that an actor reads."""
+        return [*self.visible, *self.pictures, *self.goals[self.hides_state :]]
 
     @property
     def goal_size(self) -> int:
@@ -116,24 +71,34 @@ class Spec:
         """How many discrete actions there are."""
         return int(self.action_high[0] - self.action_low[0] + 1)
 
-    def flatten(self, tree: Any) -> Observation:
+    def flatten(self, tree: Any, sensed_only: bool = False) -> Observation:
         """One Gymnasium observation, or a batch of them, as rows."""
-        observation = flatten(self.observation, tree)
+        is_blind = sensed_only and self.hides_state
+        leaves = self.visible if is_blind else self.observation
+        picture = flatten(self.pictures, tree) if self.pictures else NO_PICTURE
+        observation = flatten(leaves, tree) if leaves else picture[:, :0].astype(np.float32)
         if self.goal_shape is None:
-            return Observation(observation, observation[:, :0], observation[:, :0])
-        achieved, desired = self.goals
-        return Observation(observation, achieved.rows(tree), desired.rows(tree))
+            return Observation(observation, observation[:, :0], observation[:, :0], picture)
+        desired = self.goals[1].rows(tree)
+        achieved = np.zeros_like(desired) if is_blind else self.goals[0].rows(tree)
+        return Observation(observation, achieved, desired, picture)
 
     def unflatten(self, seen: Observation, which: int | slice) -> Any:
         """The Gymnasium observation of one row, or of several as a batch."""
-        values = np.concatenate([part[which] for part in seen], axis=-1)
-        return unflatten([*self.observation, *self.goals], values)
+        values = np.concatenate([part[which] for part in seen[:3]], axis=-1)
+        pictures = split(self.pictures, seen.picture[which]) if seen.picture.size else []
+        return nest([*split([*self.observation, *self.goals], values), *pictures])
+
+    def pixels(self, picture: Array) -> list[Array]:
+        """Rows of bytes as pictures, each [..., height, width, channels]."""
+        own = (pixels for _, pixels in split(self.pictures, picture))
+        return list(map(Picture.channels_last, self.pictures, own))
 
     def has_spaces_of(self, other: "Spec") -> bool:
         return replace(self, horizon=other.horizon, info=other.info) == other
 
     def in_words(self) -> str:
-        parts = {leaf.name: leaf.shape for leaf in self.observation + self.goals}
+        parts = {leaf.name: leaf.shape for leaf in (*self.observation, *self.pictures, *self.goals)}
         seen = ", ".join(
             f"{name or 'observations'} {tuple(shape)}" for name, shape in parts.items()
         )
@@ -143,7 +108,7 @@ class Spec:
         return flatten(self.info, info)[0] if self.info else np.zeros(0, np.float32)
 
     def is_batch(self, tree: Any) -> bool:
-        leaf = self.observation[0]
+        leaf = self.sensed[0]
         return leaf.read(tree).ndim > len(leaf.shape)
 
     def scale(self, actions: Any, xp: Any = np) -> Any:

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 from her.errors import HerError
 
 if TYPE_CHECKING:
+    from her.envs.gym import make_env
     from her.launch import train
     from her.runs.policies import load_policy
 
-__all__ = ["HerError", "load_policy", "train"]
-_HOMES = {"train": "her.launch", "load_policy": "her.runs.policies"}
+__all__ = ["HerError", "load_policy", "make_env", "train"]
+_HOMES = {"train": "her.launch", "load_policy": "her.runs.policies", "make_env": "her.envs.gym"}
 
 
 def __getattr__(name: str) -> Any:

@@ -6,12 +6,14 @@ import logging
 import torch
 
 from her.agents.actor_critic import ActorCritic
-from her.agents.core import Agent, Imitation, Workbench
+from her.agents.core import Agent, Imitation
 from her.agents.curriculum import Curriculum
 from her.agents.ddpg import DeterministicActor, LowestCritic
 from her.agents.dqn import DQN
+from her.agents.perception import Perception
 from her.agents.sac import MaximumEntropyActor
 from her.agents.tqc import TruncatedQuantiles
+from her.agents.workbench import Workbench
 from her.collector import Collector, Expert
 from her.envs.checks import PROBE_STEPS, Findings
 from her.envs.effector import Effector
@@ -19,7 +21,7 @@ from her.envs.outcome import Outcome
 from her.envs.spec import Spec
 from her.errors import HerError
 from her.evaluation import Evaluator
-from her.fit import episode_steps
+from her.fit import episode_steps, needs_encoder
 from her.learner import Learner
 from her.machine import Machine
 from her.networks.inputs import NEAR, View
@@ -43,21 +45,26 @@ def build_agent(settings: Settings, spec: Spec, view: View, machine: Machine) ->
     agent = settings.agent
     rng = generator(settings.seed, Stream.AGENT)
     bench = Workbench(agent, torch.device(machine.device), machine.dtype, rng)
+    perception = None
+    if needs_encoder(settings, spec):
+        perception = Perception(settings.encoder, spec, view, bench)
     if agent.name == "dqn":
-        return DQN(settings.env, spec, view, bench)
+        return DQN(settings.env, spec, view, bench, perception)
     actor = MaximumEntropyActor if agent.name in ("sac", "tqc") else DeterministicActor
     estimator = (
         TruncatedQuantiles(agent.dropped_quantiles) if agent.quantiles > 1 else LowestCritic()
     )
-    return ActorCritic(settings.env, spec, view, bench, actor, estimator)
+    return ActorCritic(settings.env, spec, view, bench, actor, estimator, perception)
 
 
 def build_replay(settings: Settings, findings: Findings) -> ReplayBuffer:
     assert settings.agent.discount is not None
+    assert settings.replay.capacity
     rows = row_count(settings.replay.capacity, episode_steps(settings, findings.spec.horizon))
     store = Store(findings.spec, rows, Outcome(findings.rules))
     rng = generator(settings.seed, Stream.REPLAY)
-    return ReplayBuffer(store, settings.replay, settings.agent.discount, rng)
+    encoder = settings.encoder if needs_encoder(settings, findings.spec) else None
+    return ReplayBuffer(store, settings.replay, settings.agent.discount, rng, encoder)
 
 
 def build_trainer(
@@ -75,7 +82,7 @@ def build_trainer(
     view = View(settings.agent.inputs, effector)
     if start:
         _check_inputs_agree(start, settings)
-        view = start.view
+        view = view if spec.hides_state else start.view
     agent = build_agent(settings, spec, view, machine)
     if start:
         agent.adopt(start, CRITIC_HEAD_START)
@@ -86,7 +93,10 @@ def build_trainer(
         agent.imitation = Imitation(shown.clone_updates, shown.clone_weight)
     expert = None
     if teaching.expert:
-        expert = Expert(teaching.expert, shown.expert_share, shown.expert_steps)
+        guest = teaching.expert.fitted(settings.env, spec)
+        expert = Expert(guest, shown.expert_share, shown.expert_steps)
+        if shown.advice_weight:
+            agent.imitation = Imitation(agent.imitation.updates, shown.advice_weight, guest)
     # A policy that starts out skilled plays its warm-up itself.
     is_skilled = start or agent.imitation.updates
     playing = dataclasses.replace(train, warmup_steps=0) if is_skilled else train

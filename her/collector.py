@@ -96,7 +96,9 @@ class Collector(Stateful):
 
     def _start(self) -> Playing:
         seeds = episode_seeds(self.seed, Stream.TRAINING, self.rounds, self.train.round_episodes)
-        return self.simulators.start(self._explorer(), seeds, self.train.episode_steps)
+        return self.simulators.start(
+            self._explorer(), seeds, self.train.episode_steps, keep_pictures=True
+        )
 
     def state_dict(self) -> dict[str, Any]:
         return {**super().state_dict(), "policy": self.policy.to_dict()}

@@ -53,6 +53,12 @@ def explained() -> Iterator[None]:
         yield
     except (HydraException, OmegaConfBaseException, yaml.YAMLError, UnicodeError) as error:
         raise HerError(_explanation(error)) from error
+    except AssertionError as error:  # OmegaConf's answer to a key below one that is null
+        if "Unexpected type for root" not in str(error):
+            raise
+        raise HerError(
+            "a section that is null is set whole, as in +env.camera={size:84}"
+        ) from error
 
 
 def _explanation(error: BaseException) -> str:
@@ -137,8 +143,10 @@ def to_settings(config: Any, overrides: Sequence[str] = ()) -> Settings:
 def override_task(task: Task, overrides: Sequence[str]) -> Task:
     """A stored task with the user's `env.*` overrides. It imports no module they did not name."""
     for override in overrides:
-        if not re.match(r"\+*env\.[\w.]+=", override):
-            raise HerError(f"{override} is not an override of the form env.KEY=VALUE")
+        if not re.match(r"\+*env\.[\w.]+=|env=", override):
+            raise HerError(f"{override} is not an override of the form env=NAME or env.KEY=VALUE")
+    if any(override.startswith("env=") for override in overrides):
+        return to_settings(compose(overrides)).env
     if not any(override.lstrip("+").startswith("env.id=") for override in overrides):
         require_vouching(code_named_by(task.id), overrides)
     with explained():

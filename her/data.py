@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from her.envs.base import Array, Observation, Step
+from her.envs.base import NO_PICTURE, Array, Last, Observation, Step
 
 
 class Episodes(NamedTuple):
@@ -20,6 +20,7 @@ class Episodes(NamedTuple):
     success: Array  # [episodes, T]: 0 or 1; NaN where the task does not define it
     info: Array  # [episodes, T, info size]
     length: Array  # [episodes]
+    picture: Array = NO_PICTURE  # [observations, bytes]: too large to pad; empty unless kept
 
     @classmethod
     def join(cls, parts: Sequence["Episodes"]) -> "Episodes":
@@ -27,10 +28,11 @@ class Episodes(NamedTuple):
 
     def split(self) -> Iterator["Episodes"]:
         """Each episode alone, without its padding."""
+        pictures = np.split(self.picture, np.cumsum(self.length + 1))
         for index, length in enumerate(self.length):
             seen = (values[index, None, : length + 1] for values in self[:3])
-            steps = (values[index, None, :length] for values in self[3:-1])
-            yield Episodes._make([*seen, *steps, length[None]])
+            steps = (values[index, None, :length] for values in self[3:-2])
+            yield Episodes._make([*seen, *steps, length[None], pictures[index]])
 
     @property
     def steps(self) -> int:
@@ -78,6 +80,16 @@ class Episodes(NamedTuple):
         )
 
 
+class Recalled(NamedTuple):
+    """What an encoder reads. Rows are [sequences, length, history], flattened; oldest first."""
+
+    seen: Observation
+    last: Last
+    sequences: int
+    length: int  # consecutive steps in a sequence; 1 without an LSTM
+    at: Array  # for each row of a batch, its place among the [sequences, length]
+
+
 class Batch(NamedTuple):
     """Relabelled transitions of one or more steps."""
 
@@ -88,5 +100,7 @@ class Batch(NamedTuple):
     after: Observation
     weight: Array  # [rows]: corrects the bias of prioritised sampling
     row: Array  # [rows]: where the buffer holds each transition
+    steps: Array  # [rows]: from `before` to `after`
     exemplary: Array  # [rows]: whether a demonstrator took this action for this very goal
     reward_range: tuple[float, float]  # the lowest and highest single reward among the rows
+    recalled: tuple[Recalled, Recalled] | None = None  # of `before` and of `after`

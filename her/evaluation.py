@@ -16,6 +16,7 @@ from her.state import Stateful
 
 CONFIRMING_EPISODES = 100
 Record = dict[str, Any]
+Valuation = Callable[[Episodes], float]
 
 
 def score(episodes: Episodes) -> dict[str, float]:
@@ -30,7 +31,7 @@ def score(episodes: Episodes) -> dict[str, float]:
 class _Pending(NamedTuple):
     record: Record
     policy: Policy
-    mean_value: Callable[[Episodes], float]
+    mean_value: Valuation | None
     playing: Playing | None
 
 
@@ -58,9 +59,7 @@ class Evaluator(Stateful):
     def solved(self) -> bool:
         return self.stop_at is not None and self.confirmed >= self.stop_at
 
-    def start(
-        self, record: Record, policy: Policy, mean_value: Callable[[Episodes], float]
-    ) -> None:
+    def start(self, record: Record, policy: Policy, mean_value: Valuation | None) -> None:
         self.finish()
         policy = dataclasses.replace(policy, origin={"steps": record["step"]})
         playing = None
@@ -81,7 +80,8 @@ class Evaluator(Stateful):
         if playing:
             episodes = playing.result()
             record |= {f"eval/{name}": value for name, value in score(episodes).items()}
-            record["eval/q"] = mean_value(episodes)
+            if mean_value:
+                record["eval/q"] = mean_value(episodes)
         if self.stop_at and record["eval/success"] >= self.stop_at:
             count = max(CONFIRMING_EPISODES, self.settings.episodes)
             further = self._play(policy, Stream.CONFIRMATION, record["step"], count).result()

@@ -66,7 +66,8 @@ def run_job(
         from her.build import build_trainer
         from her.machine import choose_machine
 
-        machine = choose_machine(settings.device, settings.agent, cores, saved and saved["machine"])
+        before, has_pictures = saved and saved["machine"], bool(findings.spec.pictures)
+        machine = choose_machine(settings.device, settings.agent, cores, before, has_pictures)
         folder.machine = machine._asdict()
         trainer = build_trainer(settings, findings, machine, simulators, folder, start, teaching)
         if saved:

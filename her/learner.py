@@ -37,7 +37,8 @@ class Learner(Stateful):
     def update(self) -> None:
         """Makes some of the updates owed: a fraction of a second's work."""
         size = self.agent.settings.batch_size
-        batch = self.replay.sample(size * min(self.owed, max(1, ROWS_AT_ONCE // size)))
+        at_once = 1 if self.agent.perception else max(1, ROWS_AT_ONCE // size)
+        batch = self.replay.sample(size * min(self.owed, at_once))
         errors, diagnostics = self.agent.learn(batch)
         self.replay.note_errors(batch.row, errors)
         self.diagnostics |= diagnostics

@@ -35,10 +35,14 @@ def has_native_bf16(device: str) -> bool:
 
 
 def choose_machine(
-    device: str, agent: AgentSettings, cores: int, before: dict[str, Any] | None = None
+    device: str,
+    agent: AgentSettings,
+    cores: int,
+    before: dict[str, Any] | None = None,
+    has_pictures: bool = False,
 ) -> Machine:
     """`before` is what a resumed run used."""
-    product = agent.batch_size * agent.width**2
+    product = max(agent.batch_size * agent.width**2, has_pictures * SECOND_THREAD_PAYS)
     if device == "cuda" and not torch.cuda.is_available():
         raise HerError("device=cuda, but torch finds no CUDA device here")
     if device == "auto":  # launching a kernel takes longer than a small product does

@@ -5,15 +5,16 @@ import dataclasses
 import numpy as np
 
 from her.agents.actor_critic import ActorCritic
-from her.agents.core import Workbench
 from her.agents.ddpg import DeterministicActor, LowestCritic
 from her.agents.exploration import Guide
+from her.agents.workbench import Workbench
 from her.data import Episodes
 from her.envs.base import Array, Rules, Task
 from her.envs.effector import Effector
+from her.envs.leaves import Leaf
 from her.envs.outcome import Outcome
 from her.envs.rules import never
-from her.envs.spec import Leaf, Spec
+from her.envs.spec import Spec
 from her.learner import Learner
 from her.networks.inputs import View
 from her.replay.buffer import ReplayBuffer
@@ -31,7 +32,7 @@ AGENT = AgentSettings(
     quantiles=1, dropped_quantiles=0, temperature=1,
 )  # fmt: skip
 REPLAY = ReplaySettings(
-    capacity=2 * LESSON_STEPS, strategy="future", hindsight_share=0.6, task_goal_share=0, jitter=0,
+    capacity=None, strategy="future", hindsight_share=0.6, task_goal_share=0, jitter=0,
     nearby_share=0, return_steps=1, moved_share=0, met_weight=1, rewarded_share=None,
     error_priority=0,
 )  # fmt: skip
@@ -48,7 +49,7 @@ class Reaching(Stateful):
         spec = Spec([Leaf([], [self.size])], [self.size], spec.horizon, [-1.0] * len(ones), ones)
         bench = dataclasses.replace(bench, settings=AGENT)
         agent = ActorCritic(task, spec, View("offset"), bench, DeterministicActor, LowestCritic())
-        store = Store(spec, REPLAY.capacity, Outcome(Rules(self.reward, never)))
+        store = Store(spec, 2 * LESSON_STEPS, Outcome(Rules(self.reward, never)))
         replay = ReplayBuffer(store, REPLAY, DISCOUNT, bench.rng)
         self.learner = Learner(agent, replay, updates_per_step=1, warmup_steps=0)
 

@@ -1,33 +1,45 @@
 """The one function that plays episodes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
 
 from her.data import Episodes
-from her.envs.base import Array, Envs, Observation
+from her.envs.base import Act, Array, Envs, Last, Observation
 from her.envs.spec import Spec
 from her.errors import HerError
 
 
 class Controller(Protocol):
-    def begin(self, seeds: Sequence[int], steps: int) -> Callable[[Observation], Array]:
+    def begin(self, seeds: Sequence[int], steps: int) -> Act:
         """What acts in these episodes. It is called once a step, with a row for each."""
         ...
 
 
 def play(
-    envs: Envs, spec: Spec, controller: Controller, seeds: Sequence[int], steps: int | None = None
+    envs: Envs,
+    spec: Spec,
+    controller: Controller,
+    seeds: Sequence[int],
+    steps: int | None = None,
+    keep_pictures: bool = False,
 ) -> Episodes:
     """One episode for each seed, cut off after `steps`. None depends on the others."""
     steps = min(steps or spec.horizon, spec.horizon)
     batches = (seeds[start : start + envs.width] for start in range(0, len(seeds), envs.width))
-    return Episodes.join([_play_batch(envs, spec, controller, b, steps) for b in batches])
+    return Episodes.join(
+        [_play_batch(envs, spec, controller, b, steps, keep_pictures) for b in batches]
+    )
 
 
 def _play_batch(
-    envs: Envs, spec: Spec, controller: Controller, seeds: Sequence[int], steps: int
+    envs: Envs,
+    spec: Spec,
+    controller: Controller,
+    seeds: Sequence[int],
+    steps: int,
+    keep_pictures: bool,
 ) -> Episodes:
     def zeros(*shape: int) -> Array:
         return np.zeros((len(seeds), *shape), np.float32)
@@ -37,21 +49,32 @@ def _play_batch(
     reward, terminated, success = zeros(steps), zeros(steps).astype(bool), zeros(steps)
     length = zeros().astype(np.int64)
 
+    picture = np.zeros((len(seeds), spec.picture_size), np.uint8)
+    films: list[list[Array]] = [[] for _ in seeds]
+    running, last = np.arange(len(seeds)), Last.none(len(seeds), spec.action_size)
+
+    def note(t: int, new: Observation) -> None:
+        for values, rows in zip(seen, new[:3], strict=True):
+            values[running, t] = rows
+        picture[running] = new.picture
+        for episode in running if keep_pictures and picture.size else ():
+            films[episode].append(picture[episode].copy())
+
     act = controller.begin(seeds, steps)
-    for values, start in zip(seen, envs.reset(seeds), strict=True):
-        values[:, 0] = start
-    running = np.arange(len(seeds))
+    note(0, envs.reset(seeds))
     for t in range(steps):
-        action[running, t] = act(Observation(*(values[:, t] for values in seen)))[running]
+        now = Observation._make([*(values[:, t] for values in seen), picture])
+        action[running, t] = act(now, last)[running]
         step = envs.step(running, action[running, t])
-        if not np.isfinite(np.concatenate([*step.observation, step.reward], axis=None)).all():
+        if not np.isfinite(np.concatenate([*step.observation[:3], step.reward], axis=None)).all():
             raise HerError("the environment returned NaN or infinity in an observation or reward")
-        for values, new in zip(seen, step.observation, strict=True):
-            values[running, t + 1] = new
+        note(t + 1, step.observation)
         reward[running, t], terminated[running, t] = step.reward, step.terminated
         success[running, t], info[running, t] = step.success, step.info
         length[running] += 1
+        last = Last(action[:, t], reward[:, t], np.ones_like(last.happened))
         running = running[~np.logical_or(step.terminated, step.truncated)]
         if not len(running):
             break
-    return Episodes(seen[0], seen[1], seen[2], action, reward, terminated, success, info, length)
+    kept = np.array([frame for film in films for frame in film] or picture[:0])
+    return Episodes._make([*seen, action, reward, terminated, success, info, length, kept])

@@ -81,6 +81,25 @@ class AgentSettings:
 
 
 @dataclass(kw_only=True)
+class EncoderSettings:
+    history: int = within(1, 64)
+    last_action: bool
+    last_reward: bool
+    lstm: int = within(0, 4096)
+    sequence: int = within(2, 10_000)
+    features: int = within(1, 4096)
+    shift: float = within(0, 0.5)
+    learning_rate: float = within(0, above=True)
+    privileged_critic: bool | None
+    pixel_change: float = within(0)
+    reward_prediction: float = within(0)
+
+    @property
+    def remembers(self) -> bool:
+        return self.history > 1 or self.last_action or self.last_reward or self.lstm > 0
+
+
+@dataclass(kw_only=True)
 class ExplorationSettings:
     noise: float = within(0)
     final_noise: float | None = within(0)
@@ -98,7 +117,7 @@ class ExplorationSettings:
 
 @dataclass(kw_only=True)
 class ReplaySettings:
-    capacity: int = within(1)
+    capacity: int | None = within(1)
     strategy: str = one_of("future", "final", "episode", "random", "none")
     hindsight_share: float = within(0, 1)
     task_goal_share: float = within(0, 1)
@@ -120,6 +139,7 @@ class DemonstrationSettings:
     expert: str | None
     expert_share: float = within(0, 1, above=True)
     expert_steps: int = within(1)
+    advice_weight: float = within(0)
 
 
 @dataclass(kw_only=True)
@@ -154,6 +174,7 @@ class Settings:
     eval: EvalSettings
     checkpoint: CheckpointSettings
     agent: AgentSettings
+    encoder: EncoderSettings
     exploration: ExplorationSettings
     replay: ReplaySettings
     demonstrations: DemonstrationSettings
@@ -180,6 +201,10 @@ def validate(settings: Settings) -> None:
         raise HerError("replay.hindsight_share and replay.task_goal_share add up to more than 1")
     if agent.dropped_quantiles >= agent.quantiles:
         raise HerError("agent.dropped_quantiles must be below agent.quantiles")
+    if settings.encoder.lstm and settings.encoder.sequence <= replay.return_steps:
+        raise HerError("encoder.sequence must be above replay.return_steps")
+    if settings.demonstrations.advice_weight and not settings.demonstrations.expert:
+        raise HerError("demonstrations.advice_weight needs a demonstrations.expert")
     if settings.train.stop_at and not settings.eval.episodes:
         raise HerError("train.stop_at needs evaluations, but eval.episodes is 0")
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor, Future
-from typing import Self
+from typing import NamedTuple, Self
 
 from her.data import Episodes
 from her.envs.base import Envs, Task
@@ -17,11 +17,18 @@ from her.workers import start_workers
 _worker_envs: list[Envs] = []  # a worker keeps its simulators from one job to the next
 
 
-def _play_in_worker(
-    task: Task, spec: Spec, controller: Controller, seeds: Sequence[int], steps: int | None
-) -> Episodes:
+class Job(NamedTuple):
+    """The arguments of `play` that change."""
+
+    controller: Controller
+    seeds: Sequence[int]
+    steps: int | None
+    keep_pictures: bool
+
+
+def _play_in_worker(task: Task, spec: Spec, job: Job) -> Episodes:
     _worker_envs[:] = _worker_envs or [make_envs(task, spec)]
-    return play(_worker_envs[0], spec, controller, seeds, steps)
+    return play(_worker_envs[0], spec, *job)
 
 
 def _prepare_worker(task: Task, spec: Spec) -> None:
@@ -47,29 +54,32 @@ class Simulators:
             self.pool.shutdown(kill_workers=True)
 
     def start(
-        self, controller: Controller, seeds: Sequence[int], steps: int | None = None, spare: int = 1
+        self,
+        controller: Controller,
+        seeds: Sequence[int],
+        steps: int | None = None,
+        spare: int = 1,
+        keep_pictures: bool = False,
     ) -> "Playing":
         """Starts one episode for each seed, leaving `spare` cores to the caller."""
-        return Playing(self, controller, seeds, steps, max(1, self.cores - spare))
+        return Playing(
+            self, Job(controller, seeds, steps, keep_pictures), max(1, self.cores - spare)
+        )
 
 
 class Playing:
     """Episodes under way."""
 
-    def __init__(
-        self,
-        simulators: Simulators,
-        controller: Controller,
-        seeds: Sequence[int],
-        steps: int | None,
-        shares: int,
-    ) -> None:
-        self.simulators, self.job = simulators, (controller, seeds, steps)
-        self.share = math.ceil(len(seeds) / shares)
+    def __init__(self, simulators: Simulators, job: Job, shares: int) -> None:
+        self.simulators, self.job = simulators, job
+        self.share = math.ceil(len(job.seeds) / shares)
         self.futures: list[Future[Episodes]] = []
-        for start in range(0, len(seeds) if simulators.pool else 0, self.share):
-            job = simulators.task, simulators.spec, controller, seeds[start : start + self.share]
-            self.futures.append(simulators.pool.submit(_play_in_worker, *job, steps))  # type: ignore[union-attr]
+        if pool := simulators.pool:
+            for start in range(0, len(job.seeds), self.share):
+                part = job._replace(seeds=job.seeds[start : start + self.share])
+                self.futures.append(
+                    pool.submit(_play_in_worker, simulators.task, simulators.spec, part)
+                )
 
     def done(self) -> bool:
         return all(future.done() for future in self.futures)

@@ -21,6 +21,8 @@ class Stateful:
             part = getattr(self, name)
             if isinstance(part, np.random.Generator):
                 part.bit_generator.state = state[name]
+            elif part is None:  # a part that is switched off, which older checkpoints do not name
+                setattr(self, name, state.get(name))
             elif hasattr(part, "load_state_dict"):
                 part.load_state_dict(state[name])
             else:

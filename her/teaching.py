@@ -73,7 +73,9 @@ def _expert(settings: Settings, findings: Findings, kept: Path) -> Behaviour | N
     copy = kept / "expert.safetensors"
     try:
         expert = load_policy(copy if copy.exists() else name)
-        expert.require_fit(settings.env, findings.spec)
+        expert.fitted(settings.env, findings.spec)
+        if settings.demonstrations.advice_weight and (expert.remembers or expert.spec.pictures):
+            raise HerError("advice needs one that acts on the state alone, without memory")
     except HerError as error:
         raise HerError(f"demonstrations.expert: {error}") from error
     return expert

@@ -12,17 +12,21 @@ import numpy as np
 import psutil
 
 import her
+from her.build import build_agent, build_replay
 from her.config import compose, to_settings
 from her.data import Episodes
 from her.envs.base import Task
 from her.envs.catalogue import inspect_task, make_envs
 from her.fit import fit
+from her.machine import choose_machine
+from her.networks.inputs import View
 from her.rollout import play
 from her.runs.files import load_tree
 
 ROOT = Path(__file__).parents[1]
 HER = [sys.executable, "-m", "her"]
 POINT = "env.id=toys:Point-v0"
+WATCHED = ["env=gym", "env.id=toys:Watched-v0"]
 SMALL = ["agent.width=16", "agent.batch_size=16", "train.updates_per_step=0.5", "train.threads=1"]
 TOY = ["env=gym", POINT, *SMALL, "train.warmup_steps=40", "eval.every=100", "eval.episodes=3"]
 
@@ -102,6 +106,18 @@ def prepared(*overrides):
     return fit(settings, findings), findings
 
 
+def fresh(*overrides):
+    """A small agent and its replay buffer, a few updates old."""
+    settings, findings = prepared(*SMALL, *overrides)
+    machine = choose_machine("cpu", settings.agent, 1)
+    agent = build_agent(settings, findings.spec, View(settings.agent.inputs), machine)
+    replay = build_replay(settings, findings)
+    replay.add(random_episodes(settings.env, findings.spec, 3))
+    for _ in range(9):  # so that targets differ from the trained networks
+        agent.learn(replay.sample(16))
+    return agent, replay
+
+
 def point(quirk=""):
     return Task("point", "toys:Point-v0", {"quirk": quirk})
 
@@ -116,11 +132,13 @@ class RandomActions:
         actions = iter(
             np.floor((draws + 1) / 2 * self.spec.choices) if self.spec.discrete else draws
         )
-        return lambda seen: next(actions)
+        return lambda seen, last: next(actions)
 
 
 def random_episodes(task, spec, count, steps=None) -> Episodes:
-    return play(make_envs(task, spec), spec, RandomActions(spec), range(count), steps)
+    return play(
+        make_envs(task, spec), spec, RandomActions(spec), range(count), steps, keep_pictures=True
+    )
 
 
 def stock_success(policy, task_id, episodes, seed=0):

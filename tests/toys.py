@@ -84,6 +84,52 @@ class Point(gymnasium.Env):
         return {key: parts[key] for key in self.observation_space}
 
 
+class Watched(Point):
+    """The point in a colour picture, channels first, and in a picture of depths."""
+
+    def __init__(self, marked=False, render_mode=None):
+        super().__init__()
+        self.marked = marked
+        seen = {
+            "colour": spaces.Box(0, 255, (3, 16, 20), np.uint8),
+            "depth": spaces.Box(0, np.inf, (18, 18), np.float32),
+            "battery": box(1),
+            "position": box(2),
+        }
+        self.observation_space["observation"] = spaces.Dict(seen)
+
+    def observe(self):
+        def blob(centre, height, width):
+            y, x = np.meshgrid(*(np.linspace(-2, 2, n) for n in (height, width)), indexing="ij")
+            return np.exp(-4 * ((x - centre[0]) ** 2 + (y - centre[1]) ** 2))
+
+        colour = np.zeros((3, 16, 20), np.uint8)
+        colour[0] = 255 * blob(self.position, 16, 20)
+        colour[1] = 255 * blob(self.goal, 16, 20) * self.marked
+        depth = np.float32(900 - 400 * blob(self.position, 18, 18))  # millimetres
+        depth[0, 0] = np.inf
+        seen = {"colour": colour, "depth": depth, "battery": np.ones(1), "position": self.position}
+        return {"observation": seen, "achieved_goal": self.position, "desired_goal": self.goal}
+
+
+class Cue(gymnasium.Env):
+    """The first observation says which action the sixth step rewards."""
+
+    observation_space, action_space = box(2), spaces.Discrete(2)
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.cue, self.taken = self.np_random.integers(2), 0
+        return np.array([2.0 * self.cue - 1, 0]), {}
+
+    def step(self, action):
+        self.taken += 1
+        right = self.taken == 6 and action == self.cue
+        return np.array([0, self.taken]), float(right), self.taken == 6, False, {"success": right}
+
+
+gymnasium.register("Watched-v0", Watched, max_episode_steps=10)
+gymnasium.register("Cue-v0", Cue, max_episode_steps=10)
 gymnasium.register("Point-v0", Point, max_episode_steps=10)
 gymnasium.register("Endless-v0", Point)
 

@@ -7,8 +7,10 @@ from typing import Protocol
 import torch
 from torch import Tensor, nn
 
-from her.agents.core import Agent, Diagnostics, Minibatch, Workbench
+from her.agents.core import Agent
 from her.agents.optimiser import Trained
+from her.agents.perception import Perception
+from her.agents.workbench import Diagnostics, Minibatch, Workbench
 from her.envs.base import Task
 from her.envs.spec import Spec
 from her.networks.inputs import View
@@ -67,39 +69,43 @@ class ActorCritic(Agent):
         bench: Workbench,
         make_actor: Callable[[int, int, Workbench], Actor],
         estimator: Estimator,
+        perception: Perception | None = None,
     ) -> None:
-        super().__init__(task, spec, view, bench)
+        super().__init__(task, spec, view, bench, perception)
         settings = self.settings
-        self.actor = make_actor(self.inputs.size, spec.action_size, bench)
+        self.actor = make_actor(self.sensed_size, spec.action_size, bench)
         self.acting, self.estimator = self.actor.network, estimator
-        sizes = self.inputs.size + spec.action_size, settings.quantiles
+        judged = self.inputs.size if self.critic_sees_state else self.sensed_size
+        sizes = judged + spec.action_size, settings.quantiles
         members = [bench.mlp(*sizes, is_critic=True) for _ in range(settings.critics)]
         self.critic = Trained(Critics(members), settings.learning_rate)
 
     def update(self, rows: Minibatch, pace: float) -> tuple[Tensor, Diagnostics]:
         with torch.no_grad():
-            next_action, bonus = self.actor.next_action(rows.after)
+            next_action, bonus = self.actor.next_action(rows.sensed_after)
             next_value = self.estimator.cautious(self.critic.target(rows.after, next_action))
             target = self.bounded(rows.reward + rows.discount * (next_value + bonus))
         value = self.critic.online(rows.before, rows.action)
         loss = (rows.weight * self.estimator.loss(value, target)).mean()
-        self.critic.minimise(loss, pace)
+        self.critic.minimise(loss, pace, rows.before)
 
         diagnostics = {"loss/critic": loss, "train/q": value}
         if self.updates % self.settings.actor_every == 0 and self.updates >= self.actor_waits:
-            diagnostics |= self.actor.improve(rows.before, partial(self._judge, rows, value), pace)
+            judge = partial(self._judge, rows, value)
+            diagnostics |= self.actor.improve(rows.sensed_before, judge, pace)
         return target.mean(dim=1) - value.detach().mean(dim=(1, 2)), diagnostics
 
     def _judge(self, rows: Minibatch, taken_value: Tensor, action: Tensor) -> Tensor:
         """What the actor raises: its action's value, less its distance from a better example."""
-        value = self.values(self.critic.online, rows.before, action)
-        if not any(self.imitation):
-            return value
-        distance = rows.exemplary * (action - rows.action).square().sum(dim=1, keepdim=True)
-        if self.updates < self.imitation.updates:
+        imitation = self.imitation
+        if not any(imitation):
+            return self.values(self.critic.online, rows.before, action)
+        distance = rows.exemplary * (action - rows.example).square().sum(dim=1, keepdim=True)
+        if self.updates < imitation.updates:
             return -CLONING * distance
-        is_outdone = self.estimator.expected(taken_value) > value
-        return value - self.imitation.weight * is_outdone * distance
+        value = self.values(self.critic.online, rows.before, action)
+        is_outdone = True if imitation.adviser else self.estimator.expected(taken_value) > value
+        return value - imitation.weight * is_outdone * distance
 
     def values(self, critic: Critics, inputs: Tensor, actions: Tensor) -> Tensor:
         return self.estimator.expected(critic(inputs, actions))

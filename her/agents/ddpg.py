@@ -4,8 +4,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from her.agents.actor_critic import Judge
-from her.agents.core import Diagnostics, Workbench
 from her.agents.optimiser import Trained
+from her.agents.workbench import Diagnostics, Workbench
 from her.state import Stateful
 
 SATURATED = 3.0  # beyond this, tanh passes on no gradient, and an actor would be stuck
@@ -31,7 +31,7 @@ class DeterministicActor(Stateful):
         action, excess = drive.tanh(), functional.softshrink(drive, SATURATED)
         penalty = self.settings.action_penalty * action.square() + 0.1 * excess.square()
         loss = penalty.mean() - judge(action).mean()
-        self.network.minimise(loss, pace)
+        self.network.minimise(loss, pace, inputs)
         return {"loss/actor": loss}
 
 

@@ -3,8 +3,10 @@
 import torch
 from torch import Tensor
 
-from her.agents.core import Agent, Diagnostics, Minibatch, Workbench
+from her.agents.core import Agent
 from her.agents.optimiser import Trained
+from her.agents.perception import Perception
+from her.agents.workbench import Diagnostics, Minibatch, Workbench
 from her.envs.base import Task
 from her.envs.spec import Spec
 from her.networks.inputs import View
@@ -21,9 +23,16 @@ def action_values(network: MLP, inputs: Tensor) -> Tensor:
 
 
 class DQN(Agent):
-    def __init__(self, task: Task, spec: Spec, view: View, bench: Workbench) -> None:
-        super().__init__(task, spec, view, bench)
-        network = bench.mlp(self.inputs.size, spec.choices + 1)
+    def __init__(
+        self,
+        task: Task,
+        spec: Spec,
+        view: View,
+        bench: Workbench,
+        perception: Perception | None = None,
+    ) -> None:
+        super().__init__(task, spec, view, bench, perception)
+        network = bench.mlp(self.sensed_size, spec.choices + 1)
         self.acting = self.critic = Trained(network, self.settings.learning_rate)
 
     def update(self, rows: Minibatch, pace: float) -> tuple[Tensor, Diagnostics]:
@@ -35,7 +44,7 @@ class DQN(Agent):
         values = action_values(online, rows.before)
         error = target - values.gather(1, rows.action.long())
         loss = (rows.weight * error.square()).mean()
-        self.acting.minimise(loss + self._cloning_loss(rows, values), pace)
+        self.acting.minimise(loss + self._cloning_loss(rows, values), pace, rows.before)
         diagnostics = {"loss/critic": loss, "train/max_q": values.detach().amax(dim=1)}
         return error.detach()[:, 0], diagnostics
 
@@ -43,7 +52,7 @@ class DQN(Agent):
         """A demonstrated action should lead every other by a margin (Hester et al. 2018)."""
         if not (weight := 1 if self.updates < self.imitation.updates else self.imitation.weight):
             return 0.0
-        shown = rows.action.long()
+        shown = rows.example.long()
         rivals = values + torch.full_like(values, MARGIN).scatter(1, shown, 0)
         shortfall = rivals.amax(dim=1, keepdim=True) - values.gather(1, shown)
         return weight * (rows.exemplary * shortfall).mean()

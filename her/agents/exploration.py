@@ -1,11 +1,11 @@
 """How training episodes depart from the policy: noise, random actions, a guide, nearer goals."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from her.envs.base import Array, Observation
+from her.envs.base import Act, Array, Last, Observation
 from her.envs.effector import Effector
 from her.networks.behaviour import Behaviour
 from her.networks.policy import Policy
@@ -56,16 +56,18 @@ class Explorer:
         share = self._scheduled(self.settings.random_share, self.settings.final_random_share)
         return 1.0 if self.warming_up else share
 
-    def begin(self, seeds: Sequence[int], steps: int) -> Callable[[Observation], Array]:
+    def begin(self, seeds: Sequence[int], steps: int) -> Act:
         draws = np.stack([self._draw(seed, steps) for seed in seeds], axis=2)
         spec, each_step = self.policy.spec, zip(*draws, strict=True)
         starts: list[Array] = []
+        own = self.policy.begin(seeds, steps)
+        expert = self.expert.begin(seeds, steps) if self.expert and self.expert_share else None
 
-        def act(seen: Observation) -> Array:
+        def act(seen: Observation, last: Last) -> Array:
             normal, uniform, random_coin, guide_coin, expert_coin = next(each_step)
             starts[:] = starts or [seen.achieved_goal]
             goal = practice_goal(starts[0], seen.desired_goal, self.goal_reach)
-            actions: Array = self.policy.act(seen._replace(desired_goal=goal), noise=normal)
+            actions: Array = own(seen._replace(desired_goal=goal), last, noise=normal)
             is_random = random_coin[:, :1] < self.random_share
             if spec.discrete:
                 actions = np.where(is_random, (uniform * spec.choices).astype(int), actions)
@@ -74,8 +76,8 @@ class Explorer:
             if self.guide:
                 wanted = guide_coin[:, 0] < self.settings.guide_share
                 self.guide.steer(seen, actions, wanted, self.noise * normal)
-            if self.expert and (expert_coin[:, 0] < self.expert_share).any():
-                shown = self.expert.act(seen._replace(desired_goal=goal))
+            if expert:
+                shown = expert(seen._replace(desired_goal=goal), last)
                 actions = np.where(expert_coin[:, :1] < self.expert_share, shown, actions)
             return actions if spec.discrete else actions.clip(-1, 1)
 

@@ -31,9 +31,16 @@ class Adam:
         self.mean, self.square = torch.zeros_like(self.weights), torch.zeros_like(self.weights)
         self.steps = self.weights.new_zeros(())
 
-    def minimise(self, loss: Tensor, pace: float = 1.0) -> None:
-        """One step on these parameters alone, at `pace` times the learning rate."""
-        torch._foreach_copy_(self._slopes, torch.autograd.grad(loss, self.leaves))
+    def minimise(self, loss: Tensor, pace: float = 1.0, inputs: Tensor | None = None) -> None:
+        """One step on these parameters alone, at `pace` times the learning rate.
+
+        `inputs` that ask for their slope get it too, for the encoder that made them.
+        """
+        if inputs is not None and inputs.requires_grad:
+            inputs.grad, *slopes = torch.autograd.grad(loss, [inputs, *self.leaves])
+        else:
+            slopes = list(torch.autograd.grad(loss, self.leaves))
+        torch._foreach_copy_(self._slopes, slopes)
         self.steps += 1
         torch._fused_adam_(
             [self.weights], [self._gradient], [self.mean], [self.square], [], [self.steps],
@@ -64,8 +71,8 @@ class Trained(Adam, Generic[Network]):
         self.copies, self.target_copies = map(_lower_precision, (self.online, self.target))
         self.leaves = [self.copies.get(leaf, leaf) for leaf in self.leaves]
 
-    def minimise(self, loss: Tensor, pace: float = 1.0) -> None:
-        super().minimise(loss, pace)
+    def minimise(self, loss: Tensor, pace: float = 1.0, inputs: Tensor | None = None) -> None:
+        super().minimise(loss, pace, inputs)
         _refresh(self.copies)
 
     def set_weights(self, weights: Tensor) -> None:

@@ -7,8 +7,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from her.agents.actor_critic import Judge
-from her.agents.core import Diagnostics, Workbench
 from her.agents.optimiser import Adam, Trained
+from her.agents.workbench import Diagnostics, Workbench
 from her.networks.policy import LOG_SPREAD_RANGE
 from her.state import Stateful
 
@@ -42,6 +42,6 @@ class MaximumEntropyActor(Stateful):
         action, log_density = self.sample(inputs)
         temperature, entropy = self.log_temperature.detach().exp(), -log_density.detach().mean()
         loss = (temperature * log_density - judge(action)).mean()
-        self.network.minimise(loss, pace)
+        self.network.minimise(loss, pace, inputs)
         self.thermostat.minimise(self.log_temperature.sum() * (entropy - self.target_entropy), pace)
         return {"loss/actor": loss, "train/temperature": temperature, "train/entropy": entropy}

@@ -10,7 +10,8 @@ from her.runs.terminal import log_to_terminal
 def main(overrides: list[str], config_dir: Path | None) -> None:
     log_to_terminal()
     task = to_settings(compose(overrides, config_dir)).env
-    spec, _, has_success, effector, _ = inspect_task(task)
+    findings = inspect_task(task)
+    spec, has_success, effector = findings.spec, findings.has_success, findings.effector
     actions = f"{spec.action_size} continuous; use agent=ddpg, td3, sac or tqc"
     facts = {
         "observation": f"{spec.observation_size} values",
@@ -21,6 +22,14 @@ def main(overrides: list[str], config_dir: Path | None) -> None:
         "episodes": f"up to {spec.horizon} steps",
         "success": "reported" if has_success else "not reported; add is_success to info to see it",
     }
+    if findings.shows_goal:
+        facts["goal"] = "the pictures show it; leave it out of them, or use replay.strategy=none"
+    if spec.pictures:
+        facts["pictures"] = ", ".join(f"{p.name} {tuple(p.shape)}".strip() for p in spec.pictures)
+    if spec.hides_state:
+        facts["the actor"] = "reads " + ", ".join(
+            leaf.name or "the picture" for leaf in spec.sensed
+        )
     if spec.info:
         facts["reward"] = f"reads {', '.join(str(leaf.path[0]) for leaf in spec.info)} from info"
     if effector:

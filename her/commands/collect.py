@@ -25,7 +25,7 @@ def main(policy: str, overrides: list[str], episodes: int, seed: int, out: Path)
     successes: list[float] = []
 
     def played() -> Iterator[Episodes]:
-        for batch in play_seeds(loaded, range(seed, seed + episodes)):
+        for batch in play_seeds(loaded, range(seed, seed + episodes), keep_pictures=True):
             successes.extend(batch.final_success)
             yield batch
 

@@ -59,7 +59,7 @@ def _rows(episodes: Episodes) -> list[Row]:
     if not np.isnan(episodes.final_success).all():
         columns["success"] = (episodes.final_success == 1).astype(int)
         columns["success_any_step"] = (episodes.success == 1).any(axis=1).astype(int)
-    start, (_, end, goal) = episodes.first.achieved_goal, episodes.last
+    start, (end, goal) = episodes.first.achieved_goal, episodes.last[1:3]
     if goal.size:
         columns["distance"] = np.linalg.norm(end - goal, axis=1)
     if goal.shape[1] <= 3:

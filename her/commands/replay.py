@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from her.envs.fetch import Scene
+from her.envs.graphics import offscreen_backend
 from her.errors import HerError
 from her.networks.behaviour import Behaviour
 from her.runs.files import check_output
 from her.trial import open_policy, play_seeds
 from her.video.film import Shot, film
-from her.video.graphics import offscreen_backend
 from her.video.live import show
 
 MOST_STAGES = 6

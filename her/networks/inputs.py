@@ -33,7 +33,7 @@ class Inputs(Protocol):
 class View:
     """Which inputs to use, as plain data that a policy carries."""
 
-    kind: str  # plain, relative, geometric, or offset: nothing but the way to the goal
+    kind: str  # plain, relative, geometric; offset: only the way to the goal; visible: no state
     effector: Effector | None = None
 
     def inputs(self, spec: Spec, knowledge: Knowledge | None) -> Inputs:
@@ -55,7 +55,7 @@ class GeneralInputs:
     """The observation, the goal and the offsets between them, which need no knowledge."""
 
     def __init__(self, spec: Spec, view: View) -> None:
-        self.view = view
+        self.view, self.visible = view, sum(leaf.size for leaf in spec.visible)
         sizes = spec.observation_size, spec.goal_size, spec.goal_size
         self.size = self(Observation(*(np.zeros((1, size)) for size in sizes)))[0].shape[1]
         self.emphasis = np.ones(self.size, np.float32)
@@ -68,6 +68,8 @@ class GeneralInputs:
 
     def __call__(self, seen: Observation, xp: Any = np) -> tuple[Any, None]:
         kind, effector = self.view.kind, self.view.effector
+        if kind == "visible":
+            return xp.concatenate([seen.observation[:, : self.visible], seen.desired_goal], 1), None
         to_goal = seen.desired_goal - seen.achieved_goal
         parts = [] if kind == "offset" else [seen.observation, seen.desired_goal]
         if kind != "plain":
@@ -116,7 +118,7 @@ class GeometricInputs:
 
     def __call__(self, seen: Observation, xp: Any = np) -> tuple[Any, Any]:
         known, count = self.knowledge, self.vectors
-        picked = rowwise(xp.concatenate(seen, axis=1), xp.asarray(self.picker), xp)
+        picked = rowwise(xp.concatenate(seen[:3], axis=1), xp.asarray(self.picker), xp)
         x, y, rest = picked[:, :count], picked[:, count : 2 * count], picked[:, 2 * count :]
         angle, heading = 0.0, None
         if known.turns:

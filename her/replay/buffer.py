@@ -1,13 +1,16 @@
 """Turns stored episodes into batches: draw rows, relabel them, weigh them, sum their rewards."""
 
+import math
+
 import numpy as np
 
 from her.data import Batch, Episodes
 from her.envs.base import Array, Observation
 from her.replay.goals import choose_goals
 from her.replay.priorities import AlreadyMet, Balance, Candidates, ErrorPriority, Priority
+from her.replay.recall import recall, sequences_around
 from her.replay.store import Store
-from her.settings import ReplaySettings
+from her.settings import EncoderSettings, ReplaySettings
 from her.state import Stateful
 
 CANDIDATES = 3  # weighed for each row wanted
@@ -17,8 +20,14 @@ class ReplayBuffer(Stateful):
     saved = ("store", "rng", "error_priority")
 
     def __init__(
-        self, store: Store, settings: ReplaySettings, discount: float, rng: np.random.Generator
+        self,
+        store: Store,
+        settings: ReplaySettings,
+        discount: float,
+        rng: np.random.Generator,
+        encoder: EncoderSettings | None = None,
     ) -> None:
+        self.encoder = encoder
         self.store, self.settings, self.discount, self.rng = store, settings, discount, rng
         self.priorities: list[Priority] = []
         has_goals = store.goal_sums.size > 0
@@ -38,6 +47,33 @@ class ReplayBuffer(Stateful):
             self.error_priority.admit(np.arange(first, self.store.rows.written))
 
     def sample(self, count: int) -> Batch:
+        if self.encoder and self.encoder.lstm:
+            return self._sequences(count, self.encoder)
+        rows, goals = self._choose(count)
+        batch = self._transitions(rows, goals)
+        if not self.encoder:
+            return batch
+        before, after = (
+            recall(self.store, ends[:, None], goals, self.encoder.history, np.arange(count))
+            for ends in (rows, rows + batch.steps)
+        )
+        return batch._replace(recalled=(before, after))
+
+    def note_errors(self, rows: Array, errors: Array) -> None:
+        if self.error_priority:
+            self.error_priority.note(rows, errors)
+
+    def _sequences(self, count: int, encoder: EncoderSettings) -> Batch:
+        """About `count` rows, in runs of consecutive steps."""
+        length, return_steps = encoder.sequence, self.settings.return_steps
+        drawn = self._choose(math.ceil(count / length))
+        rows, goals, trained = sequences_around(self.store, *drawn, length, return_steps, self.rng)
+        batch = self._transitions(rows.ravel()[trained], goals[trained // length])
+        before = recall(self.store, rows, goals, encoder.history, trained)
+        return batch._replace(recalled=(before, before._replace(at=trained + batch.steps)))
+
+    def _choose(self, count: int) -> tuple[Array, Array]:
+        """Rows, and the goals to replay them under."""
         rows = self._draw_rows(count * (CANDIDATES if self.priorities else 1))
         goals = choose_goals(self.store, rows, self.settings, self.rng)
         if self.priorities:
@@ -45,11 +81,7 @@ class ReplayBuffer(Stateful):
             weights = np.prod([weigh(candidates) for weigh in self.priorities], axis=0)
             kept = self._resample(weights, count)
             rows, goals = rows[kept], goals[kept]
-        return self._transitions(rows, goals)
-
-    def note_errors(self, rows: Array, errors: Array) -> None:
-        if self.error_priority:
-            self.error_priority.note(rows, errors)
+        return rows, goals
 
     def _draw_rows(self, count: int) -> Array:
         rows = self.store.steps.draw(count, self.rng)
@@ -103,4 +135,4 @@ class ReplayBuffer(Stateful):
         )
         reward_range = float(lowest), float(highest)
         step = seen(start), start["action"], reward, discount, seen(here)
-        return Batch(*step, weight, rows, np.zeros(len(rows), bool), reward_range)
+        return Batch(*step, weight, rows, ends - rows, np.zeros(len(rows), bool), reward_range)

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from her.data import Batch, Episodes
-from her.envs.base import Array, Observation
+from her.data import Batch, Episodes, Recalled
+from her.envs.base import Array, Last, Observation
 from her.replay.buffer import ReplayBuffer
 from her.replay.store import Store
 from her.state import Stateful
@@ -28,7 +28,7 @@ class WithDemonstrations(Stateful):
             task_goal_share=min(own.settings.task_goal_share, 0.1),
             error_priority=0,
         )
-        self.shown = ReplayBuffer(demonstrations, settings, own.discount, own.rng)
+        self.shown = ReplayBuffer(demonstrations, settings, own.discount, own.rng, own.encoder)
 
     def add(self, episodes: Episodes) -> None:
         self.own.add(episodes)
@@ -38,20 +38,29 @@ class WithDemonstrations(Stateful):
         shown = self.shown.sample(wanted)
         pursued = self.shown.store.rows.column("desired_goal", shown.row)
         is_exemplary = (shown.before.desired_goal == pursued).all(axis=1)
-        shown = shown._replace(row=np.full(wanted, NO_ROW), exemplary=is_exemplary)
+        shown = shown._replace(row=np.full_like(shown.row, NO_ROW), exemplary=is_exemplary)
         if wanted == count:
             return shown
-        own, order = self.own.sample(count - wanted), self.own.rng.permutation(count)
-
-        def mixed(one: Any, other: Any) -> Any:
-            if isinstance(one, Observation):
-                return Observation(*map(mixed, one, other))
-            if isinstance(one, tuple):  # the range of rewards
-                return min(*one, *other), max(*one, *other)
-            return np.concatenate([one, other])[order]
-
-        return Batch(*map(mixed, own, shown))
+        own = self.own.sample(count - wanted)
+        return _mixed(own, shown, self.own.rng.permutation(len(own.row) + len(shown.row)))
 
     def note_errors(self, rows: Array, errors: Array) -> None:
         if (is_own := rows != NO_ROW).any():
             self.own.note_errors(rows[is_own], errors[is_own])
+
+
+def _mixed(one: Batch, other: Batch, order: Array) -> Batch:
+    def rows(these: Any, those: Any) -> Any:
+        if isinstance(these, Observation):
+            return Observation(*map(rows, these[:3], those[:3]))
+        return np.concatenate([these, those])[order]
+
+    def recalled(these: Recalled, those: Recalled) -> Recalled:
+        seen = Observation(*map(np.concatenate, zip(these.seen, those.seen, strict=True)))
+        last = Last(*map(np.concatenate, zip(these.last, those.last, strict=True)))
+        at = rows(these.at, those.at + these.sequences * these.length)
+        return Recalled(seen, last, these.sequences + those.sequences, these.length, at)
+
+    rewards = *one.reward_range, *other.reward_range
+    both = one.recalled and other.recalled and tuple(map(recalled, one.recalled, other.recalled))
+    return Batch._make([*map(rows, one[:-2], other[:-2]), (min(rewards), max(rewards)), both])

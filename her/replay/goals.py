@@ -29,9 +29,7 @@ def final(store: Store, rows: Array, rng: Generator) -> Array:
 
 
 def episode(store: Store, rows: Array, rng: Generator) -> Array:
-    # The start of the oldest episode may have been overwritten by the newest.
-    first = np.maximum(rows - store.rows.column("since", rows), store.rows.oldest)
-    return future(store, first, rng)
+    return future(store, store.first_of(rows), rng)
 
 
 def random(store: Store, rows: Array, rng: Generator) -> Array:

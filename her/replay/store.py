@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from her.data import Episodes
-from her.envs.base import Array
+from her.envs.base import NO_PICTURE, Array
 from her.envs.outcome import Outcome
 from her.envs.spec import Spec
 from her.state import Ring, Stateful
@@ -54,10 +54,14 @@ class RowPool(Stateful):
 
 
 class Store(Stateful):
-    saved = ("rows", "steps", "moved_steps", "outcome", "goal_sums", "whole_number_goals")
+    saved = (
+        "rows", "pictures", "steps", "moved_steps", "outcome", "goal_sums", "whole_number_goals",
+    )  # fmt: skip
 
     def __init__(self, spec: Spec, size: int, outcome: Outcome) -> None:
         self.rows = Ring(size, row_type(spec))
+        # Apart from the rows, so that relabelling never carries them along.
+        self.pictures = Ring(size, [("bytes", "u1", spec.picture_size)]) if spec.pictures else None
         self.steps, self.moved_steps = RowPool(size), RowPool(size)
         self.outcome = outcome
         # Over episodes: their count, the task's goal, its square, and its distance from the start.
@@ -70,6 +74,14 @@ class Store(Stateful):
         mean, square = self.goal_sums[1:3] / self.goal_sums[0]
         spread: Array = np.sqrt(np.maximum(square - mean**2, 0))
         return spread
+
+    def first_of(self, rows: Array) -> Array:
+        """Where their episodes start, or what is left of one that is being overwritten."""
+        first: Array = np.maximum(rows - self.rows.column("since", rows), self.rows.oldest)
+        return first
+
+    def pictures_at(self, rows: Array) -> Array:
+        return self.pictures[rows]["bytes"] if self.pictures else NO_PICTURE
 
     def add(self, episodes: Episodes) -> None:
         since = np.broadcast_to(
@@ -90,6 +102,8 @@ class Store(Stateful):
         numbers = self.rows.written + np.flatnonzero(is_step)
         moved = np.repeat(self._note_goals(episodes), episodes.length)
         self.rows.append(rows)
+        if self.pictures:
+            self.pictures.append(episodes.picture.view(self.pictures.table.dtype)[:, 0])
         self.steps.add(numbers, self.rows.oldest, len(rows))
         self.moved_steps.add(numbers[moved], self.rows.oldest, len(rows))
 

@@ -10,9 +10,10 @@ import numpy as np
 
 from her.data import Episodes
 from her.envs.base import Observation, Task
-from her.envs.checks import spec_of_spaces
 from her.envs.gym import SUCCESS_KEYS, make_env
-from her.envs.spec import Spec, flatten, unflatten
+from her.envs.leaves import flatten, unflatten
+from her.envs.spaces import spec_of_spaces
+from her.envs.spec import Spec
 from her.errors import HerError, require
 
 EXTRA = "demonstrations"
@@ -26,13 +27,13 @@ def write_dataset(
     from minari.data_collector import EpisodeBuffer
 
     def buffer(number: int, one: Episodes) -> Any:
-        steps = one.after
+        steps, seen = one.after, Observation._make([*(part[0] for part in one[:3]), one.picture])
         infos = unflatten(spec.info, steps.info)
         if not np.isnan(steps.success).all():
             infos[SUCCESS_KEYS[0]] = steps.success
         return EpisodeBuffer(
             seed=number,
-            observations=spec.unflatten(Observation(*(part[0] for part in one[:3])), slice(None)),
+            observations=spec.unflatten(seen, slice(None)),
             actions=spec.scale(one.action[0]),
             rewards=steps.reward.tolist(),
             terminations=steps.terminated.tolist(),
@@ -73,7 +74,7 @@ def read_dataset(name: str, task: Task, spec: Spec) -> tuple[int, Iterator[Episo
     dataset = minari.MinariDataset(folder)
     if not dataset.total_steps:
         raise HerError("it holds no steps")
-    found = spec_of_spaces(dataset.observation_space, dataset.action_space)
+    found = spec_of_spaces(task, dataset.observation_space, dataset.action_space)
     if not found.has_spaces_of(spec):
         raise HerError(f"it has {found.in_words()}, but {task.id} has {spec.in_words()}")
     episodes = (_episode(spec, episode) for episode in dataset.iterate_episodes())
@@ -85,8 +86,9 @@ def _episode(spec: Spec, episode: Any) -> Episodes:
     if missing := [leaf.path[0] for leaf in spec.info if leaf.path[0] not in infos]:
         raise HerError(f"its infos lack {missing[0]!r}, which the reward reads")
     unknown = np.full(steps, np.nan)
+    *seen, picture = spec.flatten(episode.observations)
     columns = (
-        *spec.flatten(episode.observations),
+        *seen,
         spec.unscale(episode.actions),
         np.float32(episode.rewards),
         np.asarray(episode.terminations, bool),
@@ -96,4 +98,4 @@ def _episode(spec: Spec, episode: Any) -> Episodes:
     )
     if not all(np.isfinite(column).all() for column in columns[:5]):
         raise HerError(f"its episode {episode.id} holds NaN or infinity")
-    return Episodes(*(np.asarray(column)[None] for column in columns))
+    return Episodes._make([*(np.asarray(column)[None] for column in columns), picture])

@@ -90,5 +90,5 @@ def load_tree(path: Path, kind: str) -> Any:
 def _checksum(text: str, arrays: dict[str, Array]) -> int:
     checksum = zlib.crc32(text.encode())
     for name in sorted(arrays):
-        checksum = zlib.crc32(arrays[name].tobytes(), checksum)
+        checksum = zlib.crc32(arrays[name].reshape(-1).view(np.uint8).data, checksum)
     return checksum

@@ -24,6 +24,16 @@ INCIDENTAL = (
     "train.threads",
     "train.simulator_timeout",
 )
+# Settings that the first stored runs lack, with the values under which they go on unchanged.
+ADDED: dict[str, Record] = {
+    "env": {"camera": None, "pictures": False, "hidden": [], "shows_goal": None},
+    "encoder": {
+        "history": 1, "last_action": False, "last_reward": False, "lstm": 0, "sequence": 16,
+        "features": 64, "shift": 0.025, "learning_rate": 0.001, "privileged_critic": None,
+        "pixel_change": 0.0, "reward_prediction": 0.0,
+    },
+    "demonstrations": {"advice_weight": 0.0},
+}  # fmt: skip
 
 
 def is_run(folder: Path) -> bool:
@@ -43,9 +53,13 @@ def find_runs(folder: Path) -> Iterator[Path]:
 def read_config(run: Path) -> Record:
     try:
         config = yaml.load((run / CONFIG).read_bytes(), yaml.CSafeLoader)
-        return dict(config)
+        return _completed(dict(config))
     except (yaml.YAMLError, TypeError, ValueError) as error:
         raise HerError(f"{run / CONFIG} is damaged: {' '.join(str(error).split())}") from error
+
+
+def _completed(config: Record) -> Record:
+    return config | {name: added | config.get(name, {}) for name, added in ADDED.items()}
 
 
 def read_metrics(run: Path) -> list[Record]:

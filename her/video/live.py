@@ -13,7 +13,7 @@ import numpy as np
 
 from her.envs import fetch
 from her.envs.base import Array, Step
-from her.envs.gym import GymEnvs
+from her.envs.gym import GymEnvs, is_fetch
 from her.errors import HerError
 from her.networks.behaviour import Behaviour
 from her.rollout import play
@@ -44,7 +44,7 @@ class LiveEnvs(GymEnvs):
         started, env = time.monotonic(), self.envs[0]
         robot: Any = env.unwrapped
         pressed = [self.keys.get() for _ in range(self.keys.qsize())]
-        if fetch.is_fetch(env):
+        if is_fetch(env):
             for nudge in filter(None, map(NUDGES.get, pressed)):
                 robot.goal = np.clip(
                     robot.goal + NUDGE * np.array(nudge), *fetch.goal_bounds(robot)
@@ -85,7 +85,7 @@ def show(policy: Behaviour, seed: int, scene: fetch.Scene) -> None:
     except RuntimeError as error:  # macOS asks for mjpython
         raise HerError(f"{error}: mjpython -m her replay ... --live") from error
     try:
-        if fetch.is_fetch(envs.envs[0]):
+        if is_fetch(envs.envs[0]):
             fetch.frame_table(envs.viewer.cam, simulator)
         print(HELP, file=sys.stderr)
         for number in itertools.takewhile(

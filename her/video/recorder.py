@@ -3,9 +3,9 @@
 from concurrent.futures import Future
 from pathlib import Path
 
+from her.envs.graphics import offscreen_backend
 from her.networks.policy import Policy
 from her.runs.reading import Record
-from her.video.graphics import offscreen_backend
 from her.workers import start_workers
 
 SIZE = 320

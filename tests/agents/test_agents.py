@@ -1,27 +1,15 @@
 import numpy as np
 import pytest
 import torch
-from helpers import POINT, SMALL, prepared, random_episodes
+from helpers import POINT, fresh
 from torch import distributions
 
 from her.agents.dqn import action_values
 from her.agents.optimiser import Adam
 from her.agents.tqc import TruncatedQuantiles
-from her.build import build_agent, build_replay
-from her.machine import choose_machine
-from her.networks.inputs import View, turn
+from her.networks.inputs import turn
 
 POINT_TASK = ("env=gym", POINT)
-
-
-def fresh(*overrides):
-    settings, findings = prepared(*overrides, *SMALL)
-    machine = choose_machine("cpu", settings.agent, 1)
-    agent = build_agent(settings, findings.spec, View(settings.agent.inputs), machine)
-    replay = build_replay(settings, findings)
-    replay.add(random_episodes(settings.env, findings.spec, 3))
-    agent.learn(replay.sample(16 * 9))  # so that targets differ from the trained networks
-    return agent, replay
 
 
 def test_adam_matches_torchs_own():
@@ -115,7 +103,7 @@ def test_the_frozen_policy_acts_as_the_trained_actor_does(env):
 def test_an_action_does_not_depend_on_the_other_rows():
     agent, replay = fresh("env=push")
     seen, policy = replay.sample(37).before, agent.policy()
-    alone = [policy.act(type(seen)(*(part[[row]] for part in seen))) for row in range(37)]
+    alone = [policy.act(type(seen)(*(part[[row]] for part in seen[:3]))) for row in range(37)]
     assert (np.concatenate(alone) == policy.act(seen)).all()
 
 

@@ -5,9 +5,9 @@ import pytest
 import torch
 from helpers import POINT, point, prepared, random_episodes
 
-from her.agents.core import Workbench
 from her.agents.curriculum import Curriculum
 from her.agents.exploration import Explorer
+from her.agents.workbench import Workbench
 from her.envs.base import Observation
 from her.envs.catalogue import make_envs
 from her.networks.inputs import View
@@ -32,7 +32,7 @@ def actions(step=0, warming_up=False, **changes):
         idle, dataclasses.replace(SETTINGS.exploration, **changes), step, warming_up
     )
     act, seen = explorer.begin(range(300), 40), Observation(*np.zeros((3, 300, 2)))
-    return np.stack([act(seen) for _ in range(40)])
+    return np.stack([act(seen, None) for _ in range(40)])
 
 
 def correlation(drawn):
@@ -93,7 +93,7 @@ def test_the_curriculum_moves_goals_out_with_success_and_back_with_failure():
         return played
 
     played = practise(5)
-    start, (_, end, goal) = played.first.achieved_goal, played.last
+    start, (end, goal) = played.first.achieved_goal, played.last[1:3]
     assert end == pytest.approx(start + 0.2 * (goal - start), abs=0.01)
     assert curriculum.reach == pytest.approx(0.4)
     practise(-5)

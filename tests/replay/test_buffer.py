@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 from her.data import Episodes
 from her.envs.base import Rules
+from her.envs.leaves import Leaf
 from her.envs.outcome import Outcome
 from her.envs.rules import never
-from her.envs.spec import Leaf, Spec
+from her.envs.spec import Spec
 from her.replay.buffer import ReplayBuffer
 from her.replay.store import Store
 

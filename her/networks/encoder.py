@@ -1,0 +1,57 @@
+"""The network that turns pictures and the past into an actor's inputs."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from her.envs.leaves import Picture
+from her.networks.layout import convolutions
+from her.settings import EncoderSettings
+
+
+class Eye(nn.Module):
+    """Convolutions in `dtype`, then features from -1 to 1 (Yarats et al. 2020)."""
+
+    def __init__(self, picture: Picture, settings: EncoderSettings, dtype: torch.dtype) -> None:
+        super().__init__()
+        self.dtype, self.layout = dtype, convolutions(picture)
+        self.convolutions, channels = nn.ModuleList(), picture.sides[2] * settings.history
+        for layer in self.layout:
+            self.convolutions.append(nn.Conv2d(channels, layer.channels, layer.kernel))
+            channels = layer.channels
+        self.linear = nn.Linear(channels * math.prod(layer.sides), settings.features)
+        self.norm = nn.LayerNorm(settings.features)
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        """From [rows, height, width, history * channels] to [rows, features]."""
+        hidden = pixels.permute(0, 3, 1, 2)
+        for layer, convolution in zip(self.layout, self.convolutions, strict=True):
+            weight, bias = (part.to(self.dtype) for part in convolution.parameters())
+            hidden = functional.conv2d(hidden, weight, bias, layer.stride).relu_()
+        weight, bias = (part.to(self.dtype) for part in self.linear.parameters())
+        features = functional.linear(hidden.permute(0, 2, 3, 1).flatten(1), weight, bias)
+        return torch.tanh(self.norm(features.float()))
+
+
+class Encoder(nn.Module):
+    """Gives the latest values, each picture's features, and what an LSTM makes of them all."""
+
+    def __init__(
+        self, values: int, pictures: list[Picture], settings: EncoderSettings, dtype: torch.dtype
+    ) -> None:
+        super().__init__()
+        self.eyes = nn.ModuleList(Eye(picture, settings, dtype) for picture in pictures)
+        present = settings.history * values + len(pictures) * settings.features
+        self.lstm = nn.LSTM(present, settings.lstm, batch_first=True) if settings.lstm else None
+        self.size = present + settings.lstm
+
+    def forward(self, values: Tensor, pictures: list[Tensor], length: int) -> Tensor:
+        """[rows, size], where every `length` rows are consecutive steps."""
+        seen = (eye(pixels) for eye, pixels in zip(self.eyes, pictures, strict=True))
+        present = torch.cat([values, *seen], dim=1)
+        if not self.lstm:
+            return present
+        remembered = self.lstm(present.unflatten(0, (-1, length)))[0].flatten(0, 1)
+        return torch.cat([present, remembered], dim=1)
