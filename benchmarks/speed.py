@@ -40,7 +40,8 @@ def steps_per_second(scratch: Path) -> Result:
 def updates_per_second(agent: str, scratch: Path) -> Result:
     task = "CartPole-v1" if agent == "dqn" else "Pendulum-v1"
     same = f"env=gym env.id={task} agent={agent} {LIKE_THE_PEER}".split()
-    same.append(f"agent.actor_every={2 if agent == 'td3' else 1}")
+    every = {"td3": 2, "dqn": 10_000}.get(agent, 1)  # the peer's own exceptions
+    same += [f"agent.actor_every={every}", f"agent.target_every={every}"]
     ours, in_fp32 = (
         _job("parts", "learner", *same, f"agent.precision={p}") for p in ("auto", "fp32")
     )

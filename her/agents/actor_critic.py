@@ -55,7 +55,8 @@ class Critics(nn.Module):
 
     def forward(self, inputs: Tensor, actions: Tensor) -> Tensor:
         joined = torch.cat([inputs, actions], dim=1)
-        return torch.stack([member.forward(joined) for member in self.members], dim=1)
+        fixed = actions.requires_grad  # then an actor is being judged, and the critic not trained
+        return torch.stack([member.forward(joined, fixed) for member in self.members], dim=1)
 
 
 class ActorCritic(Agent):

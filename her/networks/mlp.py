@@ -4,6 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from her.networks import wide
+
 
 class MLP(nn.Module):
     """ReLU or SiLU layers in `dtype`, then a last layer in fp32, which values and actions need."""
@@ -34,13 +36,20 @@ class MLP(nn.Module):
         self.hidden_layers = list(zip(copies[::2], copies[1::2], strict=True))
         return dict(zip(originals, copies, strict=True))
 
-    def forward(self, inputs: Tensor) -> Tensor:
-        """From [rows, sizes[0]] to [rows, sizes[-1]]."""
+    def forward(self, inputs: Tensor, fixed: bool = False) -> Tensor:
+        """From [rows, sizes[0]] to [rows, sizes[-1]]. If `fixed`, only inputs will need a slope."""
         hidden = inputs.to(self.dtype)
+        is_wide = wide.suits(len(self.layers[0][1]), inputs)
+        is_fused = is_wide and not self.scales and self.activation is torch.relu_
         for index, (weight, bias) in enumerate(self.hidden_layers):
-            hidden = functional.linear(hidden, weight, bias)
+            if is_wide:
+                parts = (weight.detach(), bias.detach()) if fixed else (weight, bias)
+                hidden = wide.layer(hidden, *parts, rectify=is_fused)
+            else:
+                hidden = functional.linear(hidden, weight, bias)
             if self.scales:
                 scale, shift = self.scales[index]
                 hidden = torch.layer_norm(hidden, bias.shape, scale, shift)
-            hidden = self.activation(hidden)
+            if not is_fused:
+                hidden = self.activation(hidden)
         return functional.linear(hidden.float(), *self.layers[-1])

@@ -7,7 +7,9 @@ from torch import distributions
 from her.agents.dqn import action_values
 from her.agents.optimiser import Adam
 from her.agents.tqc import TruncatedQuantiles
+from her.networks import wide
 from her.networks.inputs import turn
+from her.networks.mlp import MLP
 
 POINT_TASK = ("env=gym", POINT)
 
@@ -115,3 +117,21 @@ def test_bf16_agrees_with_fp32_and_keeps_values_in_fp32():
     values = [agent.critic.online(rows.before, rows.action) for agent in (wide, narrow)]
     assert not torch.equal(*values)
     torch.testing.assert_close(*values, atol=0.05, rtol=0)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16], ids=str)
+@pytest.mark.parametrize("fancy", [False, True], ids=["relu", "norm and silu"])
+def test_wide_layers_give_the_values_and_slopes_of_torchs_own(monkeypatch, dtype, fancy):
+    torch.manual_seed(0)
+    network, inputs = MLP([5, 256, 256, 2], fancy, fancy, dtype), torch.randn(9, 5).requires_grad_()
+    copies = network.lower_precision()
+    leaves = [inputs, *(copies.get(part, part) for part in network.parameters())]
+
+    def slopes():
+        outputs, fixed = network(inputs).square().sum(), network(inputs, True).square().sum()
+        return outputs, *torch.autograd.grad(outputs, leaves), *torch.autograd.grad(fixed, inputs)
+
+    ours = slopes()
+    monkeypatch.setattr(wide, "WIDE", 1000)
+    for one, other in zip(ours, slopes(), strict=True):
+        assert (one - other).norm() < (1e-5 if dtype == torch.float32 else 0.03) * other.norm()
