@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-FIVE, THREE = (10, 11, 12, 13, 14), (10, 11, 12)  # settings were tuned on others
+FIVE, THREE = (20, 21, 22, 23, 24), (20, 21, 22)  # settings were tuned on others
+EARLY = (10, 11, 12)  # as good, for cases whose settings have not changed since
 SOLVED = "train.stop_at=0.95"  # above 90%, so that fresh episodes still give that
 
 
@@ -38,22 +39,26 @@ GOAL_TASKS = {
     "panda-push": "panda_gym:PandaPush-v3",
     "parking": "highway_env:parking-v0",
 }
+BLIND_PENDULUM = "env=gym env.id=benchmarks.tasks:BlindPendulum-v0 train.steps=12000"
+MEMORIES = {"plain": "", "history": "encoder.history=3", "lstm": "encoder.lstm=32"}
 EASY = "reach", "push", "pick_and_place"
 WHOLE_BUDGET = "train.stop_at=null"
 CASES = {
     **{task: Case(f"env={task} {SOLVED}", FIVE, cores=2, episodes=200) for task in EASY},
     **{f"{task}.end": Case(WHOLE_BUDGET, FIVE, episodes=200, continues=task) for task in EASY},
-    "slide": Case("env=slide", (20, 21, 22), episodes=300),  # 10 and 11 informed its settings
-    "slide.long": Case("train.steps=1000000", (20,), episodes=300, continues="slide"),
-    **{f"general.{task}": Case(f"env={task} recipe=general {SOLVED}") for task in EASY},
+    "slide": Case("env=slide", (30, 31, 32), episodes=300),
+    "slide.long": Case("train.steps=1000000", (30,), episodes=300, continues="slide"),
+    "general.reach": Case(f"recipe=general {SOLVED}"),
+    "general.push": Case(f"env=push recipe=general train.steps=39900 {SOLVED}"),
+    "general.pick_and_place": Case(f"env=pick_and_place recipe=general {SOLVED}"),
     "paper.reach": Case(f"recipe=paper {SOLVED}"),
     "paper.reach-no-hindsight": Case(f"recipe=paper replay.strategy=none {SOLVED}"),
     **{
-        f"ablation.{name}": Case(f"env=push train.steps=1000 eval.episodes=0 {change}")
+        f"ablation.{name}": Case(f"env=push train.steps=1000 eval.episodes=0 {change}", EARLY)
         for name, change in ABLATIONS.items()
     },
     **{
-        f"agents.{task}-{agent}": Case(f"env={task} agent={agent} {SOLVED}")
+        f"agents.{task}-{agent}": Case(f"env={task} agent={agent} {SOLVED}", EARLY)
         for task in ("reach", "push")
         for agent in ("td3", "sac", "tqc")
     },
@@ -63,12 +68,23 @@ CASES = {
         )
         for agent in ("ddpg", "td3", "sac", "tqc")
     },
-    "plain.cartpole": Case("env=gym env.id=CartPole-v1 agent=dqn train.steps=50000", policy="best"),
-    "bitflip.50": Case("env=bitflip env.bits=50 agent=dqn train.stop_at=0.99"),
-    "bitflip.20-no-hindsight": Case("env=bitflip env.bits=20 agent=dqn replay.strategy=none"),
+    "plain.cartpole": Case(
+        "env=gym env.id=CartPole-v1 agent=dqn train.steps=50000", EARLY, policy="best"
+    ),
+    "bitflip.50": Case("env=bitflip env.bits=50 agent=dqn", episodes=1000),
+    "bitflip.20-no-hindsight": Case(
+        "env=bitflip env.bits=20 agent=dqn replay.strategy=none", EARLY
+    ),
     **{
         f"goals.{name}": Case(f"env=gym env.id={task} recipe=general {SOLVED}")
         for name, task in GOAL_TASKS.items()
+    },
+    "senses.reach-camera": Case(f"env=reach_camera {SOLVED}"),
+    "senses.push-camera": Case(f"env=push_camera {SOLVED}"),
+    "senses.catch": Case("env=gym env.id=benchmarks.tasks:Catch-v0 agent=dqn train.stop_at=0.99"),
+    **{
+        f"senses.blind-pendulum-{name}": Case(f"{BLIND_PENDULUM} {memory}", policy="best")
+        for name, memory in MEMORIES.items()
     },
     "taught.pick_and_place": Case(f"env=pick_and_place eval.every=500 {SOLVED}", shown=25),
     "goals.hand-reach": Case("env=gym env.id=HandReach-v3 recipe=general train.steps=40000"),

@@ -75,6 +75,7 @@ def learning_tables(cases: Runs, peer_rate: float) -> dict[str, str]:
         "ablation": table("change|mean success|each seed", ablations),
         "agents": learning_table(cases, "agents.", "plain.", "bitflip."),
         "goals": learning_table(cases, "goals."),
+        "senses": learning_table(cases, "senses."),
         "taught": learning_table(cases, "taught."),
     }
 

@@ -90,9 +90,10 @@ replay:
   strategy: future  # hindsight goals: future, final, episode, random, or none for no relabelling
   hindsight_share: 0.8  # of rows that get a hindsight goal
   task_goal_share: 0.1  # of rows that get the task's goal of another episode
-  jitter: 0.13  # noise on hindsight goals, as a share of the spread of the task's goals
+  jitter: null  # noise on hindsight goals, as a share of the goals' spread; null: 0.13, or 0 if dense
   nearby_share: 0.2  # of hindsight goals that are scattered much further, to teach near misses
-  return_steps: 1  # rewards summed before bootstrapping
+  return_steps: 2  # rewards summed before bootstrapping
+  near_credit: 0.0  # an intrinsic reward: a near miss costs up to this share less than a far one
   moved_share: 0.8  # of rows drawn only from episodes in which the achieved goal moved
   met_weight: 0.2  # how much a row counts if its goal was met before the step
   rewarded_share: null  # make this share of each batch rewarded rows

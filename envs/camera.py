@@ -1,6 +1,5 @@
 """A Fetch task that is also seen through a camera."""
 
-import atexit
 import os
 from typing import Any
 
@@ -16,7 +15,6 @@ BLOCK_COLOUR = 0.9, 0.1, 0.1, 1  # the stock block is as black as the gripper
 FARTHEST = 2.0  # metres
 SIZES = range(16, 513)
 _lenses: dict[tuple[type, int], Lens] = {}  # a process's environments draw through one
-atexit.register(_lenses.clear)  # while OpenGL is still loaded
 
 
 class WithCamera(

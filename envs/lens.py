@@ -32,13 +32,13 @@ class Lens:
         for effect in ("SHADOW", "REFLECTION", "SKYBOX"):
             self.scene.flags[getattr(mujoco.mjtRndFlag, f"mjRND_{effect}")] = False
         try:
-            self.context = open_context(size)
-            self.context.make_current()
-            self.canvas = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50)
+            self.graphics = [open_context(size)]
+            self.graphics[0].make_current()
+            self.graphics.append(mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50))
         except Exception as error:
             raise HerError(f"MuJoCo cannot draw here; {ADVICE}") from error
-        mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self.canvas)
-        self.close = weakref.finalize(self, _free, self.context, self.canvas)
+        mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self.graphics[1])
+        self.close = weakref.finalize(self, _free, self.graphics)
 
     def draw(self, robot: Any) -> tuple[Array, Array]:
         """Colours [size, size, 3], and depths [size, size] in metres."""
@@ -48,16 +48,19 @@ class Lens:
             update(model, data)
         everything = mujoco.mjtCatBit.mjCAT_ALL
         mujoco.mjv_updateScene(model, data, self.options, None, self.view, everything, self.scene)
-        self.context.make_current()
-        mujoco.mjr_render(frame, self.scene, self.canvas)
+        context, canvas = self.graphics
+        context.make_current()
+        mujoco.mjr_render(frame, self.scene, canvas)
         colours = np.empty((self.size, self.size, 3), np.uint8)
         depths = np.empty((self.size, self.size), np.float32)
-        mujoco.mjr_readPixels(colours, depths, frame, self.canvas)
+        mujoco.mjr_readPixels(colours, depths, frame, canvas)
         near, far = self.scene.camera[0].frustum_near, self.scene.camera[0].frustum_far
         return colours[::-1], near / (1 - depths[::-1] * (1 - near / far))
 
 
-def _free(context: Any, canvas: Any) -> None:
+def _free(graphics: list[Any]) -> None:
+    context, canvas = graphics
+    graphics.clear()  # a context that lives until Python shuts down prints a traceback
     context.make_current()  # or this would free another lens's buffers, which then draws black
     canvas.free()
     context.free()

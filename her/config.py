@@ -53,11 +53,12 @@ def explained() -> Iterator[None]:
         yield
     except (HydraException, OmegaConfBaseException, yaml.YAMLError, UnicodeError) as error:
         raise HerError(_explanation(error)) from error
-    except AssertionError as error:  # OmegaConf's answer to a key below one that is null
-        if "Unexpected type for root" not in str(error):
+    except (AssertionError, AttributeError) as error:  # OmegaConf cannot fill a section of null
+        if not re.search("root: NoneType|object_type=NoneType", str(error)):
             raise
         raise HerError(
-            "a section that is null is set whole, as in +env.camera={size:84}"
+            "this task has no env.camera or env.knowledge to change; declare it in a config file,"
+            " or start from a task that has it, as in env=push_camera env.id=FetchSlide-v4"
         ) from error
 
 

@@ -10,6 +10,7 @@ from her.errors import HerError
 from her.replay.store import row_count, row_type
 from her.settings import EncoderSettings, Settings
 
+JITTER = 0.13
 POOL_BYTES = 16  # for each row, beside the row itself
 CAPACITY, PICTURE_BYTES = 1_000_000, 100_000 * 84 * 84 * 3  # by default, whichever is less
 
@@ -63,6 +64,9 @@ def fit(settings: Settings, findings: Findings) -> Settings:
     # the way by itself.
     suited = min(max(1 - 3 / spec.horizon, 0.9), 0.95 if findings.has_dense_goals else 0.99)
     discount = suited if agent.discount is None else agent.discount
+    # Under a dense reward, only the goal exactly as achieved shows what arriving is worth.
+    replay, usual_jitter = settings.replay, 0.0 if findings.has_dense_goals else JITTER
+    jitter = usual_jitter if replay.jitter is None else replay.jitter
     every = settings.eval.every or max(2000, settings.eval.episodes * spec.horizon)
     if needs_encoder(settings, spec):  # pictures and past frames cannot be turned or mirrored
         inputs = "relative" if agent.inputs == "geometric" else agent.inputs
@@ -71,7 +75,7 @@ def fit(settings: Settings, findings: Findings) -> Settings:
         settings,
         agent=dataclasses.replace(agent, discount=discount),
         encoder=_fit_encoder(settings, spec),
-        replay=dataclasses.replace(settings.replay, capacity=capacity),
+        replay=dataclasses.replace(replay, capacity=capacity, jitter=jitter),
         eval=dataclasses.replace(settings.eval, every=every),
     )
 

@@ -35,3 +35,4 @@ replay:
   nearby_share: 0.0  # likewise
   moved_share: 0.0  # uniform sampling
   met_weight: 1.0  # likewise
+  return_steps: 1  # one-step targets

@@ -61,6 +61,7 @@ def _scattered(goals: Array, store: Store, settings: ReplaySettings, rng: Genera
     """Any goal is a valid lesson, as its reward is recomputed. Near misses teach the tolerance."""
     if not (settings.jitter or settings.nearby_share) or store.whole_number_goals:
         return goals
-    scatter = np.where(rng.random((len(goals), 1)) < settings.nearby_share, NEARBY, settings.jitter)
+    is_nearby = rng.random((len(goals), 1)) < settings.nearby_share
+    scatter = np.where(is_nearby, NEARBY, settings.jitter or 0)
     scattered: Array = goals + scatter * store.goal_spread * rng.standard_normal(goals.shape, "f")
     return scattered

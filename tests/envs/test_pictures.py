@@ -78,8 +78,9 @@ def test_a_picture_that_shows_its_goal_is_never_relabelled():
     [
         ([*WATCHED, "env.hidden=[observation.speed]"], "can be hidden are: observation.battery"),
         (["env=gym", "env.id=FetchReach-v4", "env.hidden=[observation]"], "nothing to see"),
-        (["env=gym", "env.id=Pendulum-v1", "+env.camera={size:32}"], "for the Fetch tasks"),
-        (["env=slide", "+env.camera.size=32"], "is set whole"),
+        (["env=reach_camera", "env.id=Pendulum-v1"], "for the Fetch tasks"),
+        (["env=slide", "+env.camera.size=32"], "no env.camera"),
+        (["env=bitflip", "+env.knowledge={gripper:0}"], "no env.camera or env.knowledge"),
         (["env=reach_camera", "env.camera.size=5"], "env.camera.size must be from 16"),
         (["env=reach_camera", "env.camera.sensors=[10]"], "outside the 10 observed"),
         (["encoder.pixel_change=1"], "needs pictures"),

@@ -1,6 +1,6 @@
 # @package _global_
 train:
-  steps: 18000  # 90% comes in the first third; the rest makes it reliable
+  steps: 24000  # 90% comes in the first third; the rest makes it reliable
   round_episodes: 4  # 100 steps
   episode_steps: 25  # more grasps for the same steps
   warmup_steps: 300  # the guide learns to reach meanwhile
@@ -17,3 +17,4 @@ exploration:
   guide_steps: 6000  # by then the policy finds the block by itself
 replay:
   nearby_share: 0.0  # goals under the table teach nothing
+  return_steps: 1  # a random step in between would drop the block

@@ -13,5 +13,3 @@ agent:
 exploration:
   hold_steps: 1  # new noise on every step
   guide_steps: 2500  # by then the policy finds the block by itself
-replay:
-  return_steps: 2  # values travel faster still, for little bias

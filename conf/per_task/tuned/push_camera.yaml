@@ -1,6 +1,6 @@
 # @package _global_
 train:
-  steps: 60000  # success keeps rising, slowly, for longer
+  steps: 30000  # 80% comes in the first third; the rest makes it reliable
   episode_steps: 25  # more first contacts for the same steps
   warmup_steps: 200  # enough to fill a batch
   updates_per_step: 0.25  # an update costs as much as ten steps

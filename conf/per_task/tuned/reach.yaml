@@ -14,3 +14,5 @@ agent:
 exploration:
   random_share: 0.5  # cover all directions early
   guide_share: 0.0  # there is no object
+replay:
+  return_steps: 1  # half of all actions are random
