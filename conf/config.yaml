@@ -80,7 +80,7 @@ exploration:
   final_random_share: null  # after decay_steps; null: no decay
   decay_steps: 50000  # environment steps over which both move linearly to their final values
   hold_steps: 2  # steps for which each draw of noise or of a random action is kept
-  guide_share: 0.5  # of steps on which a learned reaching skill heads for the object
+  guide_share: null  # of steps that a learned skill steers to the object; null: 0.5, or 0 if cloned
   guide_distance: null  # the guide lets go this near the object; null: from the task's scale
   guide_steps: 30000  # environment steps after which the guide retires; null: never
   curriculum: null  # bring training goals nearer until this share of episodes succeeds
@@ -103,7 +103,7 @@ demonstrations:
   dataset: null  # a folder that `her collect` wrote, or any local Minari dataset
   share: 0.25  # of each batch
   clone_updates: 3000  # the actor only copies them for this long, before the first step
-  clone_weight: 1.0  # later it copies those that the critic prefers to its own actions
+  clone_weight: 10.0  # later it copies those that the critic prefers to its own actions
   expert: null  # a policy, or module:function, that takes over on some steps of training
   expert_share: 0.8  # of steps, at first
   expert_steps: 5000  # environment steps over which that falls linearly to none

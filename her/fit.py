@@ -1,6 +1,7 @@
 """Checks that the settings fit the task, and fills in those that depend on it."""
 
 import dataclasses
+from typing import Any, TypeVar
 
 import psutil
 
@@ -8,9 +9,15 @@ from her.envs.checks import Findings
 from her.envs.spec import Spec
 from her.errors import HerError
 from her.replay.store import row_count, row_type
-from her.settings import EncoderSettings, Settings
+from her.settings import (
+    AgentSettings,
+    EncoderSettings,
+    ExplorationSettings,
+    ReplaySettings,
+    Settings,
+)
 
-JITTER = 0.13
+Section = TypeVar("Section", bound=Any)
 POOL_BYTES = 16  # for each row, beside the row itself
 CAPACITY, PICTURE_BYTES = 1_000_000, 100_000 * 84 * 84 * 3  # by default, whichever is less
 
@@ -54,30 +61,49 @@ def fit(settings: Settings, findings: Findings) -> Settings:
             " env.shows_goal=false."
         )
 
-    longest = episode_steps(settings, spec.horizon)
+    return dataclasses.replace(
+        settings,
+        agent=_fit_agent(settings, findings),
+        encoder=_fit_encoder(settings, spec),
+        exploration=_fit_exploration(settings),
+        replay=_fit_replay(settings, findings),
+        eval=_filled(settings.eval, every=max(2000, settings.eval.episodes * spec.horizon)),
+    )
+
+
+def _filled(section: Section, **usual: Any) -> Section:
+    """With `usual` in place of null."""
+    unset = {key: value for key, value in usual.items() if getattr(section, key) is None}
+    return dataclasses.replace(section, **unset)
+
+
+def _fit_agent(settings: Settings, findings: Findings) -> AgentSettings:
+    agent, spec = settings.agent, findings.spec
+    if needs_encoder(settings, spec):  # pictures and past frames cannot be turned or mirrored
+        inputs = "relative" if agent.inputs == "geometric" else agent.inputs
+        agent = dataclasses.replace(agent, inputs=inputs, mirror=False)
+    # Look a third of an episode ahead: further only slows the values down. A dense reward points
+    # the way by itself.
+    furthest = 0.95 if findings.has_dense_goals else 0.99
+    return _filled(agent, discount=min(max(1 - 3 / spec.horizon, 0.9), furthest))
+
+
+def _fit_exploration(settings: Settings) -> ExplorationSettings:
+    # A cloned actor finds the object by itself, and the guide would only spoil its grasp.
+    is_cloned = settings.demonstrations.dataset and settings.demonstrations.clone_updates
+    return _filled(settings.exploration, guide_share=0.0 if is_cloned else 0.5)
+
+
+def _fit_replay(settings: Settings, findings: Findings) -> ReplaySettings:
+    spec, longest = findings.spec, episode_steps(settings, findings.spec.horizon)
     usual = max(longest, min(CAPACITY, PICTURE_BYTES // max(1, spec.picture_size)))
     capacity = settings.replay.capacity or usual
     if capacity < longest:
         raise HerError(f"replay.capacity={capacity} is smaller than one episode of {longest} steps")
     require_memory(f"replay.capacity={capacity}", row_count(capacity, longest), spec)
-    # Look a third of an episode ahead: further only slows the values down. A dense reward points
-    # the way by itself.
-    suited = min(max(1 - 3 / spec.horizon, 0.9), 0.95 if findings.has_dense_goals else 0.99)
-    discount = suited if agent.discount is None else agent.discount
     # Under a dense reward, only the goal exactly as achieved shows what arriving is worth.
-    replay, usual_jitter = settings.replay, 0.0 if findings.has_dense_goals else JITTER
-    jitter = usual_jitter if replay.jitter is None else replay.jitter
-    every = settings.eval.every or max(2000, settings.eval.episodes * spec.horizon)
-    if needs_encoder(settings, spec):  # pictures and past frames cannot be turned or mirrored
-        inputs = "relative" if agent.inputs == "geometric" else agent.inputs
-        agent = dataclasses.replace(agent, inputs=inputs, mirror=False)
-    return dataclasses.replace(
-        settings,
-        agent=dataclasses.replace(agent, discount=discount),
-        encoder=_fit_encoder(settings, spec),
-        replay=dataclasses.replace(replay, capacity=capacity, jitter=jitter),
-        eval=dataclasses.replace(settings.eval, every=every),
-    )
+    jitter = 0.0 if findings.has_dense_goals else 0.13
+    return _filled(settings.replay, capacity=capacity, jitter=jitter)
 
 
 def _fit_encoder(settings: Settings, spec: Spec) -> EncoderSettings:
@@ -90,7 +116,5 @@ def _fit_encoder(settings: Settings, spec: Spec) -> EncoderSettings:
         raise HerError("encoder.privileged_critic needs a critic beside the actor; dqn has none")
     if encoder.privileged_critic and not spec.observation_size + spec.goal_size:
         raise HerError(f"encoder.privileged_critic needs a state, but {task} gives only pictures")
-    if encoder.privileged_critic is not None:
-        return encoder
     has_hidden = spec.visible != spec.observation
-    return dataclasses.replace(encoder, privileged_critic=has_hidden and not spec.discrete)
+    return _filled(encoder, privileged_critic=has_hidden and not spec.discrete)

@@ -109,7 +109,7 @@ class ExplorationSettings:
     final_random_share: float | None = within(0, 1)
     decay_steps: int = within(1)
     hold_steps: int = within(1)
-    guide_share: float = within(0, 1)
+    guide_share: float | None = within(0, 1)
     guide_distance: float | None = within(0, above=True)
     guide_steps: int | None = within(1)
     curriculum: float | None = within(0, 1, above=True)

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import torch
 import yaml
-from helpers import (
+from helpers import WATCHED, (
     HER,
     POINT,
     ROOT,
@@ -91,7 +91,8 @@ LEARNING_OPTIONS = """
     agent.action_penalty=1 agent.target_actor=true agent.target_noise=0.3 agent.critics=2
     agent.average_policy=false agent.quantiles=3 exploration.noise=0.5 exploration.curriculum=0.5
     replay.capacity=50 replay.strategy=final replay.return_steps=3 replay.moved_share=0
-    replay.rewarded_share=0.5 replay.error_priority=0.6
+    replay.rewarded_share=0.5 replay.error_priority=0.6 replay.near_credit=0.5
+    encoder.history=2 encoder.last_action=true encoder.last_reward=true encoder.lstm=4
 """.split()  # noqa: SIM905
 
 
@@ -111,6 +112,14 @@ def test_every_option_for_objects_has_an_effect(tmp_path):
     options += ["exploration.guide_steps=60", "exploration.guide_distance=0.2"]
     push = ["env=push", *SMALL, "train.steps=150", "train.warmup_steps=0", "eval.episodes=0"]
     assert len({weights(train(tmp_path / str(n), *push, o)) for n, o in enumerate(options)}) == 5
+
+
+def test_every_option_for_pictures_has_an_effect(tmp_path):
+    options = "history=1 features=8 shift=0.2 learning_rate=0.01 privileged_critic=true"
+    options = [f"encoder.{option}" for option in options.split()]
+    brief = [*WATCHED, *SMALL, "train.steps=20", "train.warmup_steps=0", "eval.episodes=0"]
+    brief.append("env.shows_goal=false")
+    assert len({weights(train(tmp_path / str(n), *brief, o)) for n, o in enumerate(options)}) == 5
 
 
 def test_updates_follow_the_steps_and_the_warm_up(toy_run):

@@ -74,7 +74,7 @@ class Explorer:
             else:
                 actions = np.where(is_random, 2 * uniform - 1, actions + self.noise * normal)
             if self.guide:
-                wanted = guide_coin[:, 0] < self.settings.guide_share
+                wanted = guide_coin[:, 0] < (self.settings.guide_share or 0)
                 self.guide.steer(seen, actions, wanted, self.noise * normal)
             if expert:
                 shown = expert(seen._replace(desired_goal=goal), last)
