@@ -10,12 +10,13 @@ import numpy as np
 import pytest
 import torch
 import yaml
-from helpers import WATCHED, (
+from helpers import (
     HER,
     POINT,
     ROOT,
     SMALL,
     TOY,
+    WATCHED,
     assert_same_run,
     command,
     launch,
