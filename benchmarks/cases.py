@@ -30,6 +30,7 @@ ABLATIONS = {
     "no-task-goals": "replay.task_goal_share=0",
     "with-balance": "replay.rewarded_share=0.3",
     "with-error-priority": "replay.error_priority=0.6",
+    "with-near-credit": "replay.near_credit=0.5",
     "with-curriculum": "exploration.curriculum=0.5",
 }
 GOAL_TASKS = {
@@ -54,7 +55,7 @@ CASES = {
     "paper.reach": Case(f"recipe=paper {SOLVED}"),
     "paper.reach-no-hindsight": Case(f"recipe=paper replay.strategy=none {SOLVED}"),
     **{
-        f"ablation.{name}": Case(f"env=push train.steps=1000 eval.episodes=0 {change}", EARLY)
+        f"ablation.{name}": Case(f"env=push train.steps=1000 eval.episodes=0 {change}")
         for name, change in ABLATIONS.items()
     },
     **{

@@ -8,7 +8,7 @@ eval:
   every: 500  # fine enough to show when it is solved
 agent:
   batch_size: 256  # steadier than 128, for a third more time
-  discount: 0.9  # a push takes about ten steps
+  discount: 0.96  # any lower, and a quick push is worth the risk of losing the block
   action_penalty: 0.5  # a hard push topples the block
 exploration:
   hold_steps: 1  # new noise on every step
