@@ -19,25 +19,25 @@ class Cost(NamedTuple):
     megabytes: float  # the peak of the largest process
 
 
-def python(*arguments: object, cores: Sequence[int] = ()) -> Cost:
-    """`cores` confines the command to those."""
+def python(*arguments: object, cores: Sequence[int] = (), status: int = 0) -> Cost:
+    """`cores` confines the command to those. It must exit with `status`."""
     confined = ["taskset", "-c", ",".join(map(str, cores))] if cores else []
     command = [*confined, sys.executable, *map(str, arguments)]
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         started = time.monotonic()
         process = subprocess.Popen(command, stdout=output, stderr=errors, cwd=ROOT)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds, process.returncode = time.monotonic() - started, os.waitstatus_to_exitcode(status)
+        _, ending, usage = os.wait4(process.pid, 0)
+        seconds, process.returncode = time.monotonic() - started, os.waitstatus_to_exitcode(ending)
         output.seek(0)
         errors.seek(0)
-        if process.returncode:
+        if process.returncode != status:
             raise RuntimeError(f"{' '.join(command)} failed:\n{errors.read()[-2000:]}")
         processor = usage.ru_utime + usage.ru_stime
         return Cost(output.read(), round(seconds, 2), round(processor, 2), usage.ru_maxrss // 1000)
 
 
-def her(*arguments: object, cores: Sequence[int] = ()) -> Cost:
-    return python("-m", "her", *arguments, cores=cores)
+def her(*arguments: object, cores: Sequence[int] = (), status: int = 0) -> Cost:
+    return python("-m", "her", *arguments, cores=cores, status=status)
 
 
 def train(folder: Path, *overrides: str, cores: Sequence[int] = ()) -> Cost:

@@ -1,5 +1,6 @@
 """Times our parts from inside. Run as `python -m benchmarks.parts JOB ...`."""
 
+import contextlib
 import json
 import os
 import sys
@@ -39,7 +40,7 @@ def _trainer(folder: str, *overrides: str) -> "Trainer":
     settings = to_settings(compose(overrides))
     findings = inspect_task(settings.env)
     settings = fit(settings, findings)
-    machine = choose_machine("cpu", settings.agent, 2)
+    machine = choose_machine("cpu", settings.agent, 2, None, bool(findings.spec.pictures))
     torch.set_num_threads(machine.learner_threads)
     torch.set_flush_denormal(True)
     simulators = Simulators(settings.env, findings.spec, 1, 60)
@@ -99,6 +100,40 @@ def predict_microseconds() -> float:
     policy = her.load_policy("pretrained:push")
     seen = make_env(policy.task).reset(seed=0)[0]
     return 1e6 * _fastest(lambda: policy(seen), 1000)
+
+
+def calls(scratch: str) -> dict[str, list[float]]:
+    """Milliseconds for each Python entry point, once its imports are done."""
+
+    def trained(*overrides: str) -> Path:
+        folder = f"hydra.run.dir={tempfile.mkdtemp(dir=scratch)}"
+        with contextlib.redirect_stdout(sys.stderr):
+            return her.train([*overrides, "eval.episodes=1", folder])
+
+    def acting(run: Path | str, rows: int) -> float:
+        policy = her.load_policy(run)
+        seen = her.make_env(policy.task).reset(seed=0)[0]
+        batch = {key: np.stack([values] * rows) for key, values in seen.items()}
+        return _fastest(lambda: policy(batch), 20)
+
+    def loading(width: int) -> float:
+        run = trained("train.steps=1", f"agent.width={width}", "train.warmup_steps=100")
+        return _fastest(lambda: her.load_policy(run))
+
+    def training(steps: int) -> float:
+        return timeit.timeit(lambda: trained("env=slide", f"train.steps={steps}"), number=1)
+
+    camera, recurrent = (
+        trained("train.steps=1", o) for o in ("env=reach_camera", "encoder.lstm=64")
+    )
+    seconds = {
+        "`train`, Slide: 500 steps": [training(500), training(5000)],
+        "`load_policy`: 64 units": [loading(64), loading(640)],
+        "`policy`: 10 states": [acting("pretrained:push", rows) for rows in (10, 100)],
+        "`policy`, LSTM: 10 states": [acting(recurrent, rows) for rows in (10, 100)],
+        "`policy`, camera: 1 picture": [acting(camera, rows) for rows in (1, 10)],
+    }
+    return {name: [1e3 * value for value in pair] for name, pair in seconds.items()}
 
 
 def frame_milliseconds(whose: str) -> float:

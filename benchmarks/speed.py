@@ -1,7 +1,6 @@
 """Times the product beside Stable-Baselines3. It needs two idle cores, and Linux."""
 
 import json
-import shutil
 import tempfile
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatch
@@ -9,12 +8,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from benchmarks import results
 from benchmarks.commands import her, python, train
+from benchmarks.entry_points import commands, from_python, training
 from benchmarks.results import Result
-from her.runs.reading import CONFIG, read_config, read_metrics
+from her.runs.reading import read_metrics
 
 # The peer's sizes and schedule: it also moves its targets and its actor on every update.
 LARGE = "agent.width=256 agent.depth=3 agent.batch_size=256 agent.layer_norm=false"
@@ -103,34 +101,9 @@ def sweep(scratch: Path) -> Result:
     return {"one_core": serial.seconds, "two_cores": parallel.seconds}
 
 
-def commands(scratch: Path) -> Result:
-    """Each command's seconds and megabytes, on a small input and on one ten times larger."""
-    run, policy = scratch / "run", "pretrained:push"
-    train(run, "train.steps=1000", "eval.every=25", "eval.episodes=1", "train.updates_per_step=0.1")
-    shutil.rmtree(run / "stages")
-    for count in (50, 500):
-        for number in range(count):
-            copy = shutil.copytree(run, scratch / f"runs{count}" / str(number))
-            config = read_config(run)
-            config["seed"], config["agent"]["width"] = number % 5, 1 + number // 5
-            (copy / CONFIG).write_text(yaml.safe_dump(config))
-    calls = [
-        "--help",
-        "train --help",
-        "check env=push",
-        f"export {policy} --out {scratch}/a.onnx",
-        f"resume {run} train.steps=1025",
-        *(f"eval {policy} --episodes {count}" for count in (100, 1000)),
-        *(f"replay {policy} --out {scratch}/a.mp4 --episodes {count}" for count in (2, 20)),
-        *(f"report {scratch}/runs{count} --out {scratch}/a.html" for count in (50, 500)),
-    ]
-    costs = {call.replace(f"{scratch}/", ""): her(*call.split()) for call in calls}
-    return {call: [cost.seconds, cost.megabytes] for call, cost in costs.items()}
-
-
 MEASURES: dict[str, Callable[[Path], Result]] = {
     **{m.__name__: m for m in (steps_per_second, share_of_peak, reach, predict, render)},
-    **{m.__name__: m for m in (video, sweep, commands)},
+    **{m.__name__: m for m in (video, sweep, commands, training, from_python)},
     **{
         f"updates.{a}": partial(updates_per_second, a) for a in ("ddpg", "td3", "sac", "tqc", "dqn")
     },

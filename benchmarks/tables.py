@@ -136,7 +136,14 @@ def speed_tables(speed: dict[str, Result]) -> dict[str, str]:
         ]
         for rows, r in sorted(named("buffer.").items())
     ]
-    commands: Rows = [[f"`her {call}`", *cost] for call, cost in figures("commands").items()]
+
+    def paired(name: str) -> Rows:
+        return [
+            [call, cost[0], "".join(map(str, cost[1:-1])), cost[-1]]
+            for call, cost in figures(name).items()
+        ]
+
+    calls: Rows = [[call, *pair] for call, pair in figures("from_python").items()]
     return {
         "throughput": table("each second|peer|ours|ours in fp32", throughput),
         "durations": table("what is compared|first|second|ratio", durations),
@@ -144,7 +151,9 @@ def speed_tables(speed: dict[str, Result]) -> dict[str, str]:
         "buffer": table(
             "transitions|memory when full|8,192 rows: new, full|checkpoint: new, full", buffers
         ),
-        "commands": table("command|seconds|MB", commands),
+        "commands": table("`her ...`|seconds|for ten times that|MB", paired("commands")),
+        "training": table("`her train`|seconds|for ten times that|MB", paired("training")),
+        "calls": table("from Python|milliseconds|for ten times that", calls),
     }
 
 

@@ -20,8 +20,9 @@ train:
   threads: null  # the cores that this run may use; null: its share of the machine
   round_episodes: 2  # episodes played between two stretches of learning
   episode_steps: null  # cut training episodes short; evaluation always plays them whole
+  patience: null  # also cut them this long after their best reward; 0: never; null: 50 if dense goals
   warmup_steps: 500  # random actions, before any update
-  updates_per_step: 1.5  # gradient steps for each environment step
+  updates_per_step: null  # gradient steps for each environment step; null: 1.5, or 3 with goals
   start_from: null  # a policy whose weights to start from
   simulator_timeout: 600  # seconds that a worker may take for five episodes
 

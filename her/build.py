@@ -121,6 +121,7 @@ def build_trainer(
     )
     collector.steps = probe_steps
     assert settings.eval.every is not None
+    assert train.updates_per_step is not None
     return Trainer(
         collector,
         Learner(agent, replay, train.updates_per_step, train.warmup_steps),

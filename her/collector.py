@@ -11,6 +11,7 @@ from her.data import Episodes
 from her.networks.behaviour import Behaviour
 from her.networks.policy import Policy
 from her.reaching import Reaching
+from her.rollout import Takes
 from her.seeds import Stream, episode_seeds
 from her.settings import ExplorationSettings, TrainSettings
 from her.simulators import Playing, Simulators
@@ -96,9 +97,8 @@ class Collector(Stateful):
 
     def _start(self) -> Playing:
         seeds = episode_seeds(self.seed, Stream.TRAINING, self.rounds, self.train.round_episodes)
-        return self.simulators.start(
-            self._explorer(), seeds, self.train.episode_steps, keep_pictures=True
-        )
+        takes = Takes(self.train.episode_steps, self.train.patience, keep_pictures=True)
+        return self.simulators.start(self._explorer(), seeds, takes)
 
     def state_dict(self) -> dict[str, Any]:
         return {**super().state_dict(), "policy": self.policy.to_dict()}

@@ -15,6 +15,7 @@ from her.settings import (
     ExplorationSettings,
     ReplaySettings,
     Settings,
+    TrainSettings,
 )
 
 Section = TypeVar("Section", bound=Any)
@@ -63,6 +64,7 @@ def fit(settings: Settings, findings: Findings) -> Settings:
 
     return dataclasses.replace(
         settings,
+        train=_fit_train(settings, findings),
         agent=_fit_agent(settings, findings),
         encoder=_fit_encoder(settings, spec),
         exploration=_fit_exploration(settings),
@@ -75,6 +77,12 @@ def _filled(section: Section, **usual: Any) -> Section:
     """With `usual` in place of null."""
     unset = {key: value for key, value in usual.items() if getattr(section, key) is None}
     return dataclasses.replace(section, **unset)
+
+
+def _fit_train(settings: Settings, findings: Findings) -> TrainSettings:
+    # Relabelling gets more out of each step. A dense reward tells when an episode has strayed.
+    updates = 3.0 if findings.spec.goal_size else 1.5
+    return _filled(settings.train, updates_per_step=updates, patience=50 * findings.has_dense_goals)
 
 
 def _fit_agent(settings: Settings, findings: Findings) -> AgentSettings:

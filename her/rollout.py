@@ -1,7 +1,7 @@
 """The one function that plays episodes."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -17,30 +17,30 @@ class Controller(Protocol):
         ...
 
 
+class Takes(NamedTuple):
+    """How episodes are cut and kept."""
+
+    steps: int | None = None  # the most in an episode, if fewer than the task's own limit
+    patience: int | None = None  # an episode also ends this many steps after its best reward
+    keep_pictures: bool = False
+
+
+WHOLE = Takes()
+
+
 def play(
-    envs: Envs,
-    spec: Spec,
-    controller: Controller,
-    seeds: Sequence[int],
-    steps: int | None = None,
-    keep_pictures: bool = False,
+    envs: Envs, spec: Spec, controller: Controller, seeds: Sequence[int], takes: Takes = WHOLE
 ) -> Episodes:
-    """One episode for each seed, cut off after `steps`. None depends on the others."""
-    steps = min(steps or spec.horizon, spec.horizon)
+    """One episode for each seed. None depends on the others."""
     batches = (seeds[start : start + envs.width] for start in range(0, len(seeds), envs.width))
-    return Episodes.join(
-        [_play_batch(envs, spec, controller, b, steps, keep_pictures) for b in batches]
-    )
+    return Episodes.join([_play_batch(envs, spec, controller, b, takes) for b in batches])
 
 
 def _play_batch(
-    envs: Envs,
-    spec: Spec,
-    controller: Controller,
-    seeds: Sequence[int],
-    steps: int,
-    keep_pictures: bool,
+    envs: Envs, spec: Spec, controller: Controller, seeds: Sequence[int], takes: Takes
 ) -> Episodes:
+    steps = min(takes.steps or spec.horizon, spec.horizon)
+
     def zeros(*shape: int) -> Array:
         return np.zeros((len(seeds), *shape), np.float32)
 
@@ -57,7 +57,7 @@ def _play_batch(
         for values, rows in zip(seen, new[:3], strict=True):
             values[running, t] = rows
         picture[running] = new.picture
-        for episode in running if keep_pictures and picture.size else ():
+        for episode in running if takes.keep_pictures and picture.size else ():
             films[episode].append(picture[episode].copy())
 
     act = controller.begin(seeds, steps)
@@ -74,6 +74,8 @@ def _play_batch(
         length[running] += 1
         last = Last(action[:, t], reward[:, t], np.ones_like(last.happened))
         running = running[~np.logical_or(step.terminated, step.truncated)]
+        if takes.patience:
+            running = running[t - reward[running, : t + 1].argmax(axis=1) < takes.patience]
         if not len(running):
             break
     kept = np.array([frame for film in films for frame in film] or picture[:0])

@@ -11,7 +11,7 @@ from her.envs.catalogue import make_envs
 from her.envs.gym import GymEnvs
 from her.envs.spec import Spec
 from her.errors import HerError
-from her.rollout import Controller, play
+from her.rollout import WHOLE, Controller, Takes, play
 from her.workers import start_workers
 
 _worker_envs: list[Envs] = []  # a worker keeps its simulators from one job to the next
@@ -22,8 +22,7 @@ class Job(NamedTuple):
 
     controller: Controller
     seeds: Sequence[int]
-    steps: int | None
-    keep_pictures: bool
+    takes: Takes
 
 
 def _play_in_worker(task: Task, spec: Spec, job: Job) -> Episodes:
@@ -54,17 +53,10 @@ class Simulators:
             self.pool.shutdown(kill_workers=True)
 
     def start(
-        self,
-        controller: Controller,
-        seeds: Sequence[int],
-        steps: int | None = None,
-        spare: int = 1,
-        keep_pictures: bool = False,
+        self, controller: Controller, seeds: Sequence[int], takes: Takes = WHOLE, spare: int = 1
     ) -> "Playing":
         """Starts one episode for each seed, leaving `spare` cores to the caller."""
-        return Playing(
-            self, Job(controller, seeds, steps, keep_pictures), max(1, self.cores - spare)
-        )
+        return Playing(self, Job(controller, seeds, takes), max(1, self.cores - spare))
 
 
 class Playing:

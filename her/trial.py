@@ -10,6 +10,7 @@ from her.config import override_task
 from her.data import Episodes
 from her.envs.catalogue import describe_task
 from her.networks.behaviour import Behaviour
+from her.rollout import Takes
 from her.runs.policies import load_policy, note_version_drift
 from her.runs.terminal import log_to_terminal
 from her.simulators import Simulators
@@ -40,4 +41,6 @@ def play_seeds(
     with Simulators(policy.task, policy.spec, cores) as simulators:
         for start in range(0, len(seeds), count):
             some = seeds[start : start + count]
-            yield simulators.start(policy, some, spare=0, keep_pictures=keep_pictures).result()
+            yield simulators.start(
+                policy, some, Takes(keep_pictures=keep_pictures), spare=0
+            ).result()

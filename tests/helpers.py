@@ -20,7 +20,7 @@ from her.envs.catalogue import inspect_task, make_envs
 from her.fit import fit
 from her.machine import choose_machine
 from her.networks.inputs import View
-from her.rollout import play
+from her.rollout import Takes, play
 from her.runs.files import load_tree
 
 ROOT = Path(__file__).parents[1]
@@ -136,9 +136,8 @@ class RandomActions:
 
 
 def random_episodes(task, spec, count, steps=None) -> Episodes:
-    return play(
-        make_envs(task, spec), spec, RandomActions(spec), range(count), steps, keep_pictures=True
-    )
+    takes = Takes(steps, keep_pictures=True)
+    return play(make_envs(task, spec), spec, RandomActions(spec), range(count), takes)
 
 
 def stock_success(policy, task_id, episodes, seed=0):

@@ -3,7 +3,7 @@ import dataclasses
 import numpy as np
 import pytest
 import torch
-from helpers import POINT, point, prepared, random_episodes
+from helpers import POINT, RandomActions, point, prepared, random_episodes
 
 from her.agents.curriculum import Curriculum
 from her.agents.exploration import Explorer
@@ -13,7 +13,7 @@ from her.envs.catalogue import make_envs
 from her.networks.inputs import View
 from her.networks.policy import Policy
 from her.reaching import Reaching
-from her.rollout import play
+from her.rollout import Takes, play
 
 SETTINGS, FINDINGS = prepared("env=gym", POINT, "recipe=paper", "exploration.random_share=0")
 
@@ -73,7 +73,7 @@ def test_the_learned_guide_brings_the_gripper_to_the_block():
     def closest(share):
         exploration = dataclasses.replace(SETTINGS.exploration, guide_share=share)
         explorer = Explorer(idle, exploration, 0, guide=reaching.guide())
-        played = play(make_envs(task, spec), spec, explorer, range(100, 110), 20)
+        played = play(make_envs(task, spec), spec, explorer, range(100, 110), Takes(20))
         return np.linalg.norm(played.observation[..., 6:9], axis=2).min(axis=1)
 
     guided = closest(1.0)
@@ -98,3 +98,12 @@ def test_the_curriculum_moves_goals_out_with_success_and_back_with_failure():
     assert curriculum.reach == pytest.approx(0.4)
     practise(-5)
     assert curriculum.reach == pytest.approx(0.2)
+
+
+def test_an_episode_without_progress_is_cut_and_dense_goals_ask_for_that():
+    settings, findings = prepared("env=gym", "env.id=FetchReachDense-v4")
+    spec, envs = findings.spec, make_envs(settings.env, findings.spec)
+    assert (settings.train.patience, settings.replay.jitter, SETTINGS.train.patience) == (50, 0, 0)
+    whole, cut = (play(envs, spec, RandomActions(spec), range(5), Takes(None, p)) for p in (0, 4))
+    for rewards, length in zip(whole.reward, cut.length, strict=True):
+        assert length == next(t for t in range(5, 51) if max(rewards[: t - 4]) >= max(rewards[:t]))

@@ -6,7 +6,7 @@ from helpers import POINT, WATCHED, fresh
 from her.agents.perception import randomly_shifted
 from her.envs.catalogue import make_envs
 from her.replay.recall import recall
-from her.rollout import play
+from her.rollout import Takes, play
 
 LASTS = "encoder.last_action=true", "encoder.last_reward=true"
 HIDDEN = "env.hidden=[observation.position]"
@@ -25,7 +25,13 @@ HIDDEN = "env.hidden=[observation.position]"
 )
 def test_a_policy_acts_step_by_step_as_its_networks_do_on_replayed_frames(overrides):
     agent, replay = fresh(*overrides, "encoder.shift=0")
-    episode = play(make_envs(agent.task, agent.spec), agent.spec, agent.policy(), [5], 6, True)
+    episode = play(
+        make_envs(agent.task, agent.spec),
+        agent.spec,
+        agent.policy(),
+        [5],
+        Takes(6, keep_pictures=True),
+    )
     rows = replay.store.rows.written + np.arange(6)[None]
     replay.add(episode)
     history = agent.perception.settings.history
