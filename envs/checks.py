@@ -13,7 +13,7 @@ from her.envs.gym import Env, make_env, stack, success_of
 from her.envs.marker import shows_goal
 from her.envs.outcome import Outcome
 from her.envs.rules import Probe, find_rules
-from her.envs.spaces import space_faults, spec_of_spaces
+from her.envs.spaces import hide, space_faults, spec_of_spaces
 from her.envs.spec import Spec
 from her.errors import HerError
 
@@ -53,6 +53,7 @@ def describe(task: Task, env: Env) -> Spec:
     _refuse(task, space_faults(task, env))
     with _blaming(task):
         spec = spec_of_spaces(task, env.observation_space, env.action_space)
+        hide(task, spec)
         spec.horizon = (env.spec and env.spec.max_episode_steps) or _own_time_limit(env, spec)
         if not spec.horizon:
             raise HerError("it has no time limit; set one with +env.kwargs.max_episode_steps=N")

@@ -8,7 +8,7 @@ from her.envs.spec import Spec
 
 RESETS = 256
 CELLS = 8  # along each side of a picture
-TELLING = 0.1  # the share of the goal's variance that pictures must explain; chance gives 0.03
+TELLING = 0.1  # the share of the goal's variance that pictures must explain; chance gives none
 
 
 def shows_goal(env: Env, spec: Spec) -> bool:
@@ -20,8 +20,9 @@ def shows_goal(env: Env, spec: Spec) -> bool:
         return False
     cells = np.concatenate([_pooled(pixels) for pixels in spec.pixels(starts.picture)], axis=1)
     cells = (cells - cells.mean(axis=0)) / (cells.std(axis=0) + 1e-6)
-    # Ridge regression, each reset predicted from all the others.
-    inverse = np.linalg.inv(cells @ cells.T + 1e4 + RESETS * np.eye(RESETS))
+    # Ridge regression, each reset predicted from all the others. The 1e4 frees the intercept.
+    ridge = 0.1 * cells.var(axis=0).sum() + 1
+    inverse = np.linalg.inv(cells @ cells.T + 1e4 + ridge * np.eye(RESETS))
     errors = inverse @ goals / np.diag(inverse)[:, None]
     return bool(np.square(errors).sum() < (1 - TELLING) * np.square(goals).sum())
 

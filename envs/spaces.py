@@ -28,7 +28,6 @@ def spec_of_spaces(task: Task, space: spaces.Space[Any], actions: spaces.Space[A
         leaves = others or [Leaf(["achieved_goal"], goal_shape)]
     pictures = [leaf for leaf in leaves if isinstance(leaf, Picture)]
     leaves = [leaf for leaf in leaves if leaf not in pictures]
-    _hide(leaves, task.hidden + ["observation"] * bool(task.camera), has_pictures=bool(pictures))
     if isinstance(actions, spaces.Discrete):
         first = int(actions.start)
         low, high = [first], [first + int(actions.n) - 1]
@@ -41,14 +40,16 @@ def spec_of_spaces(task: Task, space: spaces.Space[Any], actions: spaces.Space[A
     )
 
 
-def _hide(leaves: list[Leaf], names: list[str], has_pictures: bool) -> None:
-    for name in names:
+def hide(task: Task, spec: Spec) -> None:
+    """Marks the entries that the actor may not read, and moves them to the end."""
+    leaves = spec.observation
+    for name in task.hidden + ["observation"] * bool(task.camera):
         if not (named := [leaf for leaf in leaves if f"{leaf.name}.".startswith(f"{name}.")]):
             known = ", ".join(leaf.name for leaf in leaves if leaf.name) or "none"
             raise HerError(f"env.hidden names {name}; the entries that can be hidden are: {known}")
         for leaf in named:
             leaf.hidden = True
-    if not has_pictures and all(leaf.hidden for leaf in leaves):
+    if not spec.pictures and all(leaf.hidden for leaf in leaves):
         raise HerError("env.hidden leaves the actor nothing to see")
     leaves.sort(key=lambda leaf: leaf.hidden)
 

@@ -97,6 +97,13 @@ class Spec:
     def has_spaces_of(self, other: "Spec") -> bool:
         return replace(self, horizon=other.horizon, info=other.info) == other
 
+    def offers(self, other: "Spec") -> bool:
+        """Whether it has the goals and actions of `other`, and every entry that that observes."""
+        own, wanted = ([replace(e, hidden=False) for e in s.observation] for s in (self, other))
+        rest = replace(self, observation=other.observation, pictures=other.pictures)
+        has_pictures = other.pictures in ([], self.pictures)
+        return other.has_spaces_of(rest) and has_pictures and all(e in own for e in wanted)
+
     def in_words(self) -> str:
         parts = {leaf.name: leaf.shape for leaf in (*self.observation, *self.pictures, *self.goals)}
         seen = ", ".join(

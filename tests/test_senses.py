@@ -53,7 +53,7 @@ def test_a_resumed_run_equals_an_unbroken_one_on_any_number_of_workers(tmp_path,
 
 
 def test_a_run_starts_from_another_ones_encoder(tmp_path, run):
-    brief = f"train.start_from={run}/policy_latest.safetensors", "train.steps=20"
+    brief = f"train.start_from={run}/policy_latest.safetensors", "train.steps=60"
     again = train(tmp_path / "again", *EVERYTHING, *brief)
     assert weights(again) == weights(run)
     encoders = (her.load_policy(one / "policy_latest.safetensors").encoder for one in (run, again))
@@ -112,6 +112,8 @@ def test_a_state_policy_teaches_a_camera_policy_that_never_reads_the_state(tmp_p
         "demonstrations.expert_steps=500", "train.steps=1800", "train.episode_steps=10",
         "encoder.shift=0",
     ]  # fmt: skip
+    with pytest.raises(her.HerError, match=r"it has .*camera .32, 32, 3.*, but .* .84, 84, 3"):
+        train(tmp_path / "larger", "env=reach_camera", *teaching)
     run = train(tmp_path / "run", *small, *QUICK, *teaching, "eval.episodes=10")
     assert success(run) >= 0.7
 

@@ -78,7 +78,7 @@ class Agent(Stateful):
             error, diagnostics = self.update(rows, pace)
             errors.append(error)
             logged.update(diagnostics)
-            if self.perception:
+            if self.perception and self.updates >= self.actor_waits:
                 logged.update(self.perception.update(rows, pace))
             self.updates += 1
             if self.updates % settings.target_every == 0:

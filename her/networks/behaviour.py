@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -58,13 +58,7 @@ class Behaviour:
         """Itself, or a form of it that acts in a task which observes more."""
         if self.spec.has_spaces_of(spec):
             return self
-        offered = [replace(leaf, hidden=False) for leaf in spec.observation]
-        narrowed = replace(spec, observation=self.spec.observation, pictures=self.spec.pictures)
-        if (
-            self.spec.has_spaces_of(narrowed)
-            and self.spec.pictures in ([], spec.pictures)
-            and all(replace(leaf, hidden=False) in offered for leaf in self.spec.observation)
-        ):
+        if spec.offers(self.spec):
             return Guest(task, spec, self, origin=self.origin)
         raise HerError(
             f"the observations or actions of {task.name} differ from those of {self.task.name},"
@@ -99,10 +93,6 @@ class Guest(Behaviour):
     """Reads only the entries that it knows, as a state policy does in a camera task."""
 
     own: Behaviour
-
-    @property
-    def remembers(self) -> bool:
-        return self.own.remembers
 
     def begin(self, seeds: Sequence[int], steps: int) -> Act:
         act = self.own.begin(seeds, steps)

@@ -75,7 +75,7 @@ def read_dataset(name: str, task: Task, spec: Spec) -> tuple[int, Iterator[Episo
     if not dataset.total_steps:
         raise HerError("it holds no steps")
     found = spec_of_spaces(task, dataset.observation_space, dataset.action_space)
-    if not found.has_spaces_of(spec):
+    if not (found.offers(spec) and spec.offers(found)):
         raise HerError(f"it has {found.in_words()}, but {task.id} has {spec.in_words()}")
     episodes = (_episode(spec, episode) for episode in dataset.iterate_episodes())
     return dataset.total_steps + dataset.total_episodes, episodes

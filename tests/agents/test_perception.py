@@ -83,7 +83,7 @@ def test_a_privileged_critic_leaves_the_encoder_to_the_actor(
 @pytest.mark.parametrize("task", ["pixel_change", "reward_prediction"])
 def test_a_side_task_alone_trains_the_encoder_and_is_learned(task):
     agent, replay = fresh(*WATCHED, HIDDEN, f"encoder.{task}=1", "agent.learning_rate=0.01")
-    agent.actor_waits = 10**6  # so that nothing else moves the encoder
+    agent.settings.actor_every = 10**6  # so that nothing else moves the encoder
     batch, before = replay.sample(16), agent.perception.trained.weights.clone()
     losses = [agent.learn(batch)[1][f"loss/{task}"] for _ in range(50)]
     assert losses[-1] < losses[0] / 2

@@ -7,8 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import her
+from her.envs import camera
 from her.envs.base import Camera, Task
+from her.envs.checks import describe
+from her.envs.fetch import mark_goal
 from her.envs.gym import make_env
+from her.envs.marker import shows_goal
 from her.envs.spaces import spec_of_spaces
 
 TASK = Task("any", "any")
@@ -92,3 +96,14 @@ def test_a_picture_that_shows_its_goal_is_never_relabelled():
 def test_impossible_senses_are_refused_by_name(overrides, message):
     with pytest.raises(her.HerError, match=message):
         prepared(*overrides)
+
+
+def test_fetchs_own_marker_is_found_beside_a_block_of_its_colour():
+    task = Task("", "FetchPush-v4", camera=Camera(size=83))  # a lens that no other test uses
+    env = make_env(task)
+    spec = describe(task, env)
+    assert not shows_goal(env, spec)
+    lens = camera._lenses[type(env.unwrapped), 83]
+    draw, lens.options.sitegroup[:] = lens.draw, 1
+    lens.draw = lambda robot: mark_goal(lens.model, robot.goal) or draw(robot)
+    assert shows_goal(env, spec)
