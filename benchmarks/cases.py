@@ -52,8 +52,8 @@ CASES = {
     "general.reach": Case(f"recipe=general {SOLVED}"),
     "general.push": Case(f"env=push recipe=general train.steps=39900 {SOLVED}"),
     "general.pick_and_place": Case(f"env=pick_and_place recipe=general {SOLVED}"),
-    "paper.reach": Case(f"recipe=paper {SOLVED}"),
-    "paper.reach-no-hindsight": Case(f"recipe=paper replay.strategy=none {SOLVED}"),
+    "paper.reach": Case(f"recipe=paper {SOLVED}", EARLY),
+    "paper.reach-no-hindsight": Case(f"recipe=paper replay.strategy=none {SOLVED}", EARLY),
     **{
         f"ablation.{name}": Case(f"env=push train.steps=1000 eval.episodes=0 {change}")
         for name, change in ABLATIONS.items()

@@ -5,7 +5,7 @@ import logging
 
 import torch
 
-from her.agents.actor_critic import ActorCritic
+from her.agents.actor_critic import ActorCritic, Estimator
 from her.agents.core import Agent, Imitation
 from her.agents.curriculum import Curriculum
 from her.agents.ddpg import DeterministicActor, LowestCritic
@@ -51,9 +51,9 @@ def build_agent(settings: Settings, spec: Spec, view: View, machine: Machine) ->
     if agent.name == "dqn":
         return DQN(settings.env, spec, view, bench, perception)
     actor = MaximumEntropyActor if agent.name in ("sac", "tqc") else DeterministicActor
-    estimator = (
-        TruncatedQuantiles(agent.dropped_quantiles) if agent.quantiles > 1 else LowestCritic()
-    )
+    estimator: Estimator = LowestCritic(judges=1 if agent.name == "td3" else None)
+    if agent.quantiles > 1:
+        estimator = TruncatedQuantiles(agent.dropped_quantiles)
     return ActorCritic(settings.env, spec, view, bench, actor, estimator, perception)
 
 

@@ -1,5 +1,6 @@
 """The one actor-critic update. DDPG, TD3, SAC and TQC differ in the parts passed to it."""
 
+import itertools
 from collections.abc import Callable
 from functools import partial
 from typing import Protocol
@@ -35,6 +36,8 @@ class Actor(Protocol):
 class Estimator(Protocol):
     """How critics' outputs, [rows, critics, quantiles], are read and trained."""
 
+    judges: int | None  # how many of the critics the actor listens to; None: all
+
     def cautious(self, values: Tensor) -> Tensor:
         """The values to bootstrap from, [rows, samples]."""
         ...
@@ -53,10 +56,11 @@ class Critics(nn.Module):
         super().__init__()
         self.members = nn.ModuleList(members)
 
-    def forward(self, inputs: Tensor, actions: Tensor) -> Tensor:
+    def forward(self, inputs: Tensor, actions: Tensor, count: int | None = None) -> Tensor:
         joined = torch.cat([inputs, actions], dim=1)
         fixed = actions.requires_grad  # then an actor is being judged, and the critic not trained
-        return torch.stack([member.forward(joined, fixed) for member in self.members], dim=1)
+        members = itertools.islice(self.members, count)
+        return torch.stack([member.forward(joined, fixed) for member in members], dim=1)
 
 
 class ActorCritic(Agent):
@@ -109,4 +113,4 @@ class ActorCritic(Agent):
         return value - imitation.weight * is_outdone * distance
 
     def values(self, critic: Critics, inputs: Tensor, actions: Tensor) -> Tensor:
-        return self.estimator.expected(critic(inputs, actions))
+        return self.estimator.expected(critic(inputs, actions, self.estimator.judges))

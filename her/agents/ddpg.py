@@ -38,10 +38,14 @@ class DeterministicActor(Stateful):
 class LowestCritic:
     """Each critic fits the mean return, and the lowest of them is believed."""
 
+    def __init__(self, judges: int | None = None) -> None:
+        self.judges = judges
+
     def cautious(self, values: Tensor) -> Tensor:
         return values[:, 0] if values.shape[1] == 1 else values.amin(dim=1)
 
-    expected = cautious
+    def expected(self, values: Tensor) -> Tensor:
+        return self.cautious(values[:, : self.judges])
 
     def loss(self, values: Tensor, targets: Tensor) -> Tensor:
         return (values.flatten(1) - targets).square()

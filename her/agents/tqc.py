@@ -6,6 +6,8 @@ from torch import Tensor
 
 
 class TruncatedQuantiles:
+    judges: int | None = None
+
     def __init__(self, dropped_per_critic: int) -> None:
         self.dropped_per_critic = dropped_per_critic
 

@@ -138,3 +138,12 @@ def test_wide_layers_give_the_values_and_slopes_of_torchs_own(monkeypatch, dtype
     monkeypatch.setattr(wide, "WIDE", 1000)
     for one, other in zip(ours, slopes(), strict=True):
         assert (one - other).norm() < (1e-5 if dtype == torch.float32 else 0.03) * other.norm()
+
+
+@pytest.mark.parametrize(("name", "judges"), [("td3", 1), ("sac", 2)])
+def test_td3s_actor_listens_to_the_first_critic_and_sacs_to_the_lower(name, judges):
+    agent, replay = fresh(*POINT_TASK, f"agent={name}")
+    rows = agent._encode(replay.sample(64))
+    agent.critic.online.members[1].layers[-1][1].data.sub_(100)
+    both = agent.critic.online(rows.before, rows.action)
+    assert torch.equal(agent._judge(rows, both, rows.action), both[:, judges - 1])
