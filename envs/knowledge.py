@@ -21,7 +21,6 @@ class Knowledge:
     spin: int | None = None  # the object's angular velocity about z
     mirrors: list[str] = field(default_factory=list)  # axes that may be reversed: x, y
     turns: bool = False  # whether turning the whole scene about z changes little
-    full_speed: bool = False  # whether turned actions stretch to the limits of the world's axes
     centre: list[float] | None = None  # x, y of the workspace, if the place on the table matters
 
     def check(self, observation_size: int, goal_size: int, action_size: int) -> None:

@@ -6,5 +6,4 @@ knowledge:  # used by recipe=tuned only
   scalars: [[2]]  # the gripper's height
   mirrors: [y]  # axes that may be reversed
   turns: true  # the puck is round, so the scene may be turned about z
-  full_speed: true  # a diagonal strike can be faster than one along an axis
   centre: [1.013, 0.749]  # the gripper's start: the arm's reach and the table's edges matter here

@@ -15,7 +15,6 @@ from her.envs.knowledge import Knowledge
 from her.envs.spec import Spec
 
 NEAR = 0.03  # metres: the scale on which contact and the goal's tolerance play out
-OVERSHOOT = 1.1  # tanh never reaches 1, so a full-speed action aims past the limit
 BACKGROUND = 0.2  # the weight of raw entries beside offsets, which carry over between places
 
 
@@ -47,8 +46,7 @@ def turn(actions: Any, heading: Any, direction: int, xp: Any = np) -> Any:
     """Turns actions from the world into the inputs' frame (-1), or back (+1)."""
     if heading is None:
         return actions
-    stretch = heading[2] ** direction
-    cos, sin = stretch * heading[0], stretch * direction * heading[1]
+    cos, sin = heading[0], direction * heading[1]
     x, y = actions[:, :1], actions[:, 1:2]
     return xp.concatenate([cos * x - sin * y, sin * x + cos * y, actions[:, 2:]], axis=1)
 
@@ -125,9 +123,7 @@ class GeometricInputs:
         angle, heading = 0.0, None
         if known.turns:
             angle = xp.atan2(y[:, :1], x[:, :1] + 1e-9)
-            cos, sin = xp.cos(angle), xp.sin(angle)
-            stretch = OVERSHOOT / xp.maximum(abs(cos), abs(sin)) if known.full_speed else 1
-            heading = cos, sin, stretch
+            cos, sin = heading = xp.cos(angle), xp.sin(angle)
             x, y = cos * x + sin * y, cos * y - sin * x
 
         # Offsets again, saturating: this resolves the last centimetres, where contact happens.
@@ -143,7 +139,7 @@ class GeometricInputs:
             parts.append(seen.observation[:, known.spin, None])
         if known.centre is not None:
             parts.append(seen.achieved_goal[:, :2] - xp.asarray(known.centre, dtype=xp.float32))
-            parts += heading[:2] if heading else ()
+            parts += heading or ()
         return xp.concatenate(parts, axis=1), heading
 
     def _signs(self, x: int, y: int) -> list[int]:

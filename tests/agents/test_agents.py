@@ -100,9 +100,6 @@ def test_the_frozen_policy_acts_as_the_trained_actor_does(env):
     with torch.no_grad():
         expected = agent.actor.next_action(torch.from_numpy(agent.normaliser(inputs)))[0].numpy()
     assert turn(actions, heading, -1) == pytest.approx(expected, abs=1e-5)
-    ahead = turn(np.tile(np.float32([1, 0, 0, 0]), (32, 1)), heading, +1)
-    fastest = abs(ahead).max(axis=1) if env == "slide" else np.linalg.norm(ahead, axis=1)
-    assert fastest == pytest.approx(1.1 if env == "slide" else 1, abs=1e-5)
 
 
 def test_an_action_does_not_depend_on_the_other_rows():

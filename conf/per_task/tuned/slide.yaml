@@ -28,4 +28,3 @@ replay:
   task_goal_share: 0.2  # which lie further than early strikes go
   moved_share: 0.5  # the puck moves in nearly every episode
   return_steps: 3  # no action changes a sliding puck, so there is little bias
-  near_credit: 0.5  # shows that a harder strike would come closer to a far goal
