@@ -30,7 +30,6 @@ ABLATIONS = {
     "no-task-goals": "replay.task_goal_share=0",
     "with-balance": "replay.rewarded_share=0.3",
     "with-error-priority": "replay.error_priority=0.6",
-    "with-near-credit": "replay.near_credit=0.5",
     "with-curriculum": "exploration.curriculum=0.5",
 }
 GOAL_TASKS = {
@@ -42,6 +41,10 @@ GOAL_TASKS = {
 }
 BLIND_PENDULUM = "env=gym env.id=benchmarks.tasks:BlindPendulum-v0 train.steps=12000"
 MEMORIES = {"plain": "", "history": "encoder.history=3", "lstm": "encoder.lstm=32"}
+FOR_THE_HAND = """
+    agent.width=128 agent.action_penalty=0.3 train.updates_per_step=1.5
+    replay.jitter=0 replay.nearby_share=0 replay.return_steps=1
+"""
 EASY = "reach", "push", "pick_and_place"
 WHOLE_BUDGET = "train.stop_at=null"
 CASES = {
@@ -88,5 +91,5 @@ CASES = {
         for name, memory in MEMORIES.items()
     },
     "taught.pick_and_place": Case(f"env=pick_and_place eval.every=500 {SOLVED}", shown=25),
-    "goals.hand-reach": Case("env=gym env.id=HandReach-v3 recipe=general train.steps=40000"),
+    "goals.hand-reach": Case(f"env=gym env.id=HandReach-v3 train.steps=30000 {FOR_THE_HAND}"),
 }

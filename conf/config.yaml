@@ -94,7 +94,6 @@ replay:
   jitter: null  # noise on hindsight goals, as a share of the goals' spread; null: 0.13, or 0 if dense
   nearby_share: 0.2  # of hindsight goals that are scattered much further, to teach near misses
   return_steps: 2  # rewards summed before bootstrapping
-  near_credit: 0.0  # an intrinsic reward: a near miss costs up to this share less than a far one
   moved_share: 0.8  # of rows drawn only from episodes in which the achieved goal moved
   met_weight: 0.2  # how much a row counts if its goal was met before the step
   rewarded_share: null  # make this share of each batch rewarded rows

@@ -125,7 +125,6 @@ class ReplaySettings:
     jitter: float | None = within(0)
     nearby_share: float = within(0, 1)
     return_steps: int = within(1, 100)
-    near_credit: float = within(0, 1, below=True)
     moved_share: float = within(0, 1)
     met_weight: float = within(0, 1, above=True)
     rewarded_share: float | None = within(0, 1, above=True, below=True)

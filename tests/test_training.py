@@ -92,7 +92,7 @@ LEARNING_OPTIONS = """
     agent.action_penalty=1 agent.target_actor=true agent.target_noise=0.3 agent.critics=2
     agent.average_policy=false agent.quantiles=3 exploration.noise=0.5 exploration.curriculum=0.5
     replay.capacity=50 replay.strategy=final replay.return_steps=3 replay.moved_share=0
-    replay.rewarded_share=0.5 replay.error_priority=0.6 replay.near_credit=0.5
+    replay.rewarded_share=0.5 replay.error_priority=0.6
     encoder.history=2 encoder.last_action=true encoder.last_reward=true encoder.lstm=4
 """.split()  # noqa: SIM905
 

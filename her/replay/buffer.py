@@ -14,7 +14,6 @@ from her.settings import EncoderSettings, ReplaySettings
 from her.state import Stateful
 
 CANDIDATES = 3  # weighed for each row wanted
-NEAR = 0.5  # the credit for a miss fades over this share of the usual distance to a goal
 
 
 class ReplayBuffer(Stateful):
@@ -105,14 +104,6 @@ class ReplayBuffer(Stateful):
         lasting = np.where(failed, np.minimum(earned, 0), reached * np.maximum(earned, 0))
         return lasting * (self.discount / (1 - self.discount))
 
-    def _near_credit(self, earned: Array, reached: Array, goals: Array, info: Array) -> Array:
-        """Part of what a miss costs, given back if it is near: a slope where values were flat."""
-        distance = np.linalg.norm(reached["achieved_goal"] - goals, axis=1)
-        nearness = np.exp(-distance / max(NEAR * self.store.typical_distance, 1e-9))
-        lost = self.store.outcome.reward(goals, goals, info) - earned
-        credit: Array = self.settings.near_credit * nearness * lost
-        return credit
-
     def _transitions(self, rows: Array, goals: Array) -> Batch:
         """Follows each row for `return_steps`, or until its episode ends under the new goal."""
         table = self.store.rows
@@ -126,8 +117,6 @@ class ReplayBuffer(Stateful):
             earned, terminated = self.store.outcome(reached["achieved_goal"], goals, here["info"])
             failed = here["failed"] > 0
             afterwards = self._afterwards(earned, terminated, failed)
-            if self.settings.near_credit:
-                earned = earned + self._near_credit(earned, reached, goals, here["info"])
             earned, terminated = earned + here["reward"], terminated | failed
             reward += going * discount * (earned + afterwards)
             discount *= np.where(going, self.discount * ~terminated, 1)

@@ -75,11 +75,6 @@ class Store(Stateful):
         spread: Array = np.sqrt(np.maximum(square - mean**2, 0))
         return spread
 
-    @property
-    def typical_distance(self) -> float:
-        """From where an episode starts to the task's goal."""
-        return float(np.linalg.norm(self.goal_sums[3] / self.goal_sums[0]))
-
     def first_of(self, rows: Array) -> Array:
         """Where their episodes start, or what is left of one that is being overwritten."""
         first: Array = np.maximum(rows - self.rows.column("since", rows), self.rows.oldest)
@@ -118,6 +113,6 @@ class Store(Stateful):
         sums = np.stack([np.ones_like(goal), goal, goal**2, abs(goal - start)]).sum(axis=1)
         self.goal_sums = self.goal_sums + sums
         self.whole_number_goals &= bool((goal % 1 == 0).all() and (start % 1 == 0).all())
-        distance = np.linalg.norm(episodes.last.achieved_goal - start, axis=1)
-        moved: Array = distance > MOVED * self.typical_distance
+        typical = np.linalg.norm(self.goal_sums[3] / self.goal_sums[0])
+        moved: Array = np.linalg.norm(episodes.last.achieved_goal - start, axis=1) > MOVED * typical
         return moved

@@ -33,7 +33,6 @@ ADDED: dict[str, Record] = {
         "pixel_change": 0.0, "reward_prediction": 0.0,
     },
     "train": {"patience": 0},
-    "replay": {"near_credit": 0.0},
     "demonstrations": {"advice_weight": 0.0},
 }  # fmt: skip
 

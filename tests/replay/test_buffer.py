@@ -175,12 +175,3 @@ def test_goals_scatter_only_along_axes_on_which_task_goals_vary(changes, scatter
 def test_whole_number_goals_are_never_scattered():
     batch = filled([episode(0, 5), episode(2, 5)], jitter=0.5).sample(500)
     assert (batch.before.desired_goal % 1 == 0).all()
-
-
-def test_a_miss_costs_less_the_nearer_it_is_and_a_hit_is_unchanged():
-    batch = filled([episode(0, LONGEST)], strategy="episode", near_credit=0.5).sample(500)
-    distance = abs(batch.after.achieved_goal - batch.after.desired_goal).sum(axis=1)
-    assert {0, 1, 4} < set(distance)
-    # The task's goal lies 3 from the start, so the credit fades over 1.5.
-    expected = np.where(distance, 0.5 * np.exp(-distance / 1.5) - 1, 0)
-    np.testing.assert_allclose(batch.reward, expected, atol=1e-6)
