@@ -89,8 +89,7 @@ class Picture(Leaf):
         return values.astype(self.dtype, order="C").view(np.uint8).reshape(-1, self.size)
 
     def shaped(self, rows: Array) -> Array:
-        pixels = np.ascontiguousarray(rows).view(self.dtype)
-        return pixels.reshape(*rows.shape[:-1], *self.shape)
+        return rows.view(self.dtype).reshape(*rows.shape[:-1], *self.shape)
 
     def measurable(self, values: Any, xp: Any = np) -> Any:
         """Depth cameras give NaN or infinity where they see nothing; by custom, that is 0."""

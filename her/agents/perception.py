@@ -14,7 +14,7 @@ from her.envs.spec import Spec
 from her.networks.encoder import Encoder
 from her.networks.frozen import FrozenEncoder
 from her.networks.inputs import View
-from her.networks.layout import stacked, with_last
+from her.networks.layout import with_last
 from her.networks.normaliser import Normaliser
 from her.settings import EncoderSettings
 from her.state import Stateful
@@ -23,14 +23,17 @@ PIXELS_OBSERVED = 1024  # of each batch, for the pictures' mean and spread
 
 
 def randomly_shifted(pixels: Array, most: int, rng: np.random.Generator) -> Array:
-    """Moves each of [rows, height, width, channels] by up to `most`, repeating its edge (DrQ)."""
-    rows, height, width, channels = pixels.shape
-    padded = np.pad(pixels, ((0, 0), (most, most), (most, most), (0, 0)), "edge")
-    lines = padded.reshape(rows, height + 2 * most, -1)
-    windows = sliding_window_view(lines, (height, width * channels), (1, 2))
+    """Moves each row's frames together by up to `most`, repeating their edges (DrQ).
+
+    From [rows, history, height, width, channels] to [history, rows, height, width, channels].
+    """
+    rows, history, height, width, channels = pixels.shape
+    padded = np.pad(pixels, ((0, 0), (0, 0), (most, most), (most, most), (0, 0)), "edge")
+    lines = padded.reshape(rows, history, height + 2 * most, -1)
+    windows = sliding_window_view(lines, (height, width * channels), (2, 3))
     down, across = rng.integers(2 * most + 1, size=(2, rows))
-    shifted: Array = windows[np.arange(rows), down, across * channels]
-    return shifted.reshape(pixels.shape)
+    shifted: Array = windows[np.arange(rows), np.arange(history)[:, None], down, across * channels]
+    return shifted.reshape(history, rows, height, width, channels)
 
 
 class Perception(Stateful):
@@ -111,23 +114,22 @@ class Perception(Stateful):
     def _encode(self, recalled: Recalled) -> Tensor:
         settings, bench = self.settings, self.bench
 
-        def histories(frames: Array) -> Array:
-            rows = len(frames) // settings.history
-            by_row: Array = stacked(frames.reshape(rows, settings.history, *frames.shape[1:]))
-            return by_row
-
+        rows = recalled.sequences * recalled.length
         values = self._with_last(self.normaliser(self.inputs(recalled.seen)[0]), recalled.last)
         pictures = []
         for pixels, mean, spread in zip(
             self.spec.pixels(recalled.seen.picture), *self.brightness.statistics, strict=True
         ):
             most = round(settings.shift * min(pixels.shape[1:3]))
-            shifted = torch.from_numpy(randomly_shifted(histories(pixels), most, bench.rng))
+            by_row = pixels.reshape(rows, settings.history, *pixels.shape[1:])
+            shifted = torch.from_numpy(randomly_shifted(by_row, most, bench.rng))
             # bf16 holds every byte exactly, but depths only once they are centred.
-            exact = bench.dtype if shifted.dtype == torch.uint8 else torch.float32
+            is_depth = (shifted.dtype, bench.dtype) == (torch.float16, torch.bfloat16)
+            exact = torch.float16 if is_depth else bench.dtype
             scaled = shifted.to(bench.device).to(exact).sub_(float(mean)).mul_(1 / float(spread))
             pictures.append(scaled.to(bench.dtype))
-        return self.encoder.forward(bench.tensor(histories(values)), pictures, recalled.length)
+        values = values.reshape(rows, settings.history * self.values)
+        return self.encoder.forward(bench.tensor(values), pictures, recalled.length)
 
     def _with_last(self, inputs: Array, last: Last) -> Array:
         wanted = self.settings.last_action, self.settings.last_reward

@@ -25,11 +25,16 @@ class Eye(nn.Module):
         self.norm = nn.LayerNorm(settings.features)
 
     def forward(self, pixels: Tensor) -> Tensor:
-        """From [rows, height, width, history * channels] to [rows, features]."""
-        hidden = pixels.permute(0, 3, 1, 2)
+        """From [history, rows, height, width, channels] to [rows, features]."""
+        frames = list(pixels.permute(0, 1, 4, 2, 3))
         for layer, convolution in zip(self.layout, self.convolutions, strict=True):
             weight, bias = (part.to(self.dtype) for part in convolution.parameters())
-            hidden = functional.conv2d(hidden, weight, bias, layer.stride).relu_()
+            # A sum over frames equals one pass over their stack, which would be slow to make.
+            parts = weight.chunk(len(frames), dim=1)
+            hidden = functional.conv2d(frames[0], parts[0], bias, layer.stride)
+            for frame, part in zip(frames[1:], parts[1:], strict=True):
+                hidden = hidden + functional.conv2d(frame, part, None, layer.stride)
+            frames = [hidden.relu_()]
         weight, bias = (part.to(self.dtype) for part in self.linear.parameters())
         features = functional.linear(hidden.permute(0, 2, 3, 1).flatten(1), weight, bias)
         return torch.tanh(self.norm(features.float()))

@@ -9,7 +9,12 @@ import numpy as np
 from her.envs.base import Array, Last
 from her.envs.spec import Spec
 from her.networks.inputs import rowwise
-from her.networks.layout import Convolution, convolutions, stacked, with_last
+from her.networks.layout import Convolution, convolutions, with_last
+
+
+def stacked(frames: Any, xp: Any) -> Any:
+    """From [rows, history, ..., channels] to [rows, ..., history * channels]."""
+    return xp.concatenate([frames[:, age] for age in range(frames.shape[1])], axis=-1)
 
 
 @dataclass(eq=False)

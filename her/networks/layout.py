@@ -32,13 +32,6 @@ def convolutions(picture: Picture) -> list[Convolution]:
     return layers
 
 
-def stacked(frames: Any, xp: Any = np) -> Any:
-    """From [rows, history, ..., channels] to [rows, ..., history * channels]."""
-    if frames.shape[1] == 1:
-        return frames[:, 0]
-    return xp.concatenate([frames[:, age] for age in range(frames.shape[1])], axis=-1)
-
-
 def with_last(inputs: Any, last: Last, spec: Spec, action: bool, reward: bool, xp: Any = np) -> Any:
     """Appends the last action and reward, if wanted. Both read 0 at an episode's start."""
     parts, happened = [inputs], last.happened[:, None]

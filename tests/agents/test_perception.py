@@ -42,20 +42,17 @@ def test_a_policy_acts_step_by_step_as_its_networks_do_on_replayed_frames(overri
     np.testing.assert_allclose(episode.action[0], expected, atol=1e-5)
 
 
-def test_a_shift_moves_each_picture_by_itself_and_repeats_the_edge():
-    pixels = np.random.default_rng(0).integers(256, size=(200, 5, 6, 3), dtype=np.uint8)
-    found = set()
-    for old, new in zip(pixels, randomly_shifted(pixels, 1, np.random.default_rng(0)), strict=True):
-        (shift,) = (
-            (y, x)
-            for y, x in np.ndindex(3, 3)
-            if (
-                old[np.clip(np.arange(5) + y - 1, 0, 4)][:, np.clip(np.arange(6) + x - 1, 0, 5)]
-                == new
-            ).all()
-        )
-        found.add(shift)
-    assert len(found) == 9
+def test_a_shift_moves_each_rows_frames_together_and_repeats_the_edge():
+    pixels = np.random.default_rng(0).integers(256, size=(200, 2, 5, 6, 3), dtype=np.uint8)
+    shifted = randomly_shifted(pixels, 1, np.random.default_rng(0)).swapaxes(0, 1)
+
+    def moved(y, x):
+        down, across = (np.arange(5) + y).clip(0, 4), (np.arange(6) + x).clip(0, 5)
+        return (pixels[:, :, down][:, :, :, across] == shifted).all(axis=(1, 2, 3, 4))
+
+    matches = np.array([moved(y, x) for y in (-1, 0, 1) for x in (-1, 0, 1)])
+    assert (matches.sum(axis=0) == 1).all()
+    assert matches.any(axis=1).all()
 
 
 @pytest.mark.parametrize(
