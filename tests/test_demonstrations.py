@@ -64,7 +64,11 @@ def test_minari_reads_what_collect_wrote_and_its_actions_replay(tmp_path, monkey
 
 @pytest.mark.parametrize(
     "task",
-    [*map(point, ["nested", "lopsided", "reads_info", "cliff"]), Task("pole", "CartPole-v1")],
+    [
+        *map(point, ["nested", "lopsided", "reads_info", "cliff"]),
+        Task("pole", "CartPole-v1"),
+        Task("watched", "toys:Watched-v0", hidden=["observation.battery"]),
+    ],
     ids=lambda task: task.kwargs.get("quirk", task.id),
 )
 def test_episodes_come_back_from_a_dataset_as_they_went_in(tmp_path, monkeypatch, task):
@@ -77,7 +81,7 @@ def test_episodes_come_back_from_a_dataset_as_they_went_in(tmp_path, monkeypatch
     assert size == played.steps + 6
     for read, written in zip(episodes, played.split(), strict=True):
         for name, one, other in zip(Episodes._fields, read, written, strict=True):
-            np.testing.assert_allclose(one, other, atol=1e-6, err_msg=name)
+            np.testing.assert_allclose(one.ravel(), other.ravel(), atol=1e-6, err_msg=name)
 
 
 @pytest.mark.parametrize("agent", ["ddpg", "sac"])
