@@ -38,9 +38,7 @@ def play_seeds(
     cores = min(joblib.cpu_count(), math.ceil(len(seeds) * horizon / STEPS_FOR_A_WORKER))
     step_bytes = 4 * policy.spec.observation_size + keep_pictures * policy.spec.picture_size
     count = max(cores, min(STEPS_AT_ONCE, BYTES_AT_ONCE // max(1, step_bytes)) // horizon)
+    takes = Takes(keep_pictures=keep_pictures)
     with Simulators(policy.task, policy.spec, cores) as simulators:
         for start in range(0, len(seeds), count):
-            some = seeds[start : start + count]
-            yield simulators.start(
-                policy, some, Takes(keep_pictures=keep_pictures), spare=0
-            ).result()
+            yield simulators.start(policy, seeds[start : start + count], takes, spare=0).result()
