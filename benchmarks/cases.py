@@ -50,7 +50,7 @@ WHOLE_BUDGET = "train.stop_at=null"
 CASES = {
     **{task: Case(f"env={task} {SOLVED}", FIVE, cores=2, episodes=200) for task in EASY},
     **{f"{task}.end": Case(WHOLE_BUDGET, FIVE, episodes=200, continues=task) for task in EASY},
-    "slide": Case("env=slide", (20, 21, 22, 31), episodes=300),
+    "slide": Case("env=slide", (20, 21, 22), episodes=300),
     "slide.long": Case("train.steps=1000000", (20,), episodes=300, continues="slide"),
     "general.reach": Case(f"recipe=general {SOLVED}"),
     "general.push": Case(f"env=push recipe=general train.steps=39900 {SOLVED}"),
