@@ -46,6 +46,11 @@ def test_a_cue_is_remembered_if_memory_reaches_back_to_it(tmp_path, memory, solv
     assert (success(train(tmp_path / "run", *cue, *QUICK, f"encoder.{memory}")) == 1) == solves
 
 
+def test_dqn_learns_from_pictures_which_way_to_go(tmp_path):
+    glance = "env=gym", "env.id=toys:Glance-v0", "agent=dqn", "train.steps=900"
+    assert success(train(tmp_path / "run", *glance, *QUICK, "train.round_episodes=20")) == 1
+
+
 def test_a_resumed_run_equals_an_unbroken_one_on_any_number_of_workers(tmp_path, run):
     broken = train(tmp_path / "broken", *EVERYTHING, "train.steps=80")
     resume_run(broken, ["train.steps=120"], cores=2)

@@ -128,6 +128,24 @@ class Cue(gymnasium.Env):
         return np.array([0, self.taken]), float(right), self.taken == 6, False, {"success": right}
 
 
+class Glance(gymnasium.Env):
+    """One step: name the half of the picture that holds the spot."""
+
+    observation_space, action_space = spaces.Box(0, 255, (16, 16), np.uint8), spaces.Discrete(2)
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.side, row = self.np_random.integers([2, 12])
+        self.picture = np.zeros((16, 16), np.uint8)
+        self.picture[row : row + 4, 2 + 8 * self.side :][:, :4] = 255
+        return self.picture, {}
+
+    def step(self, action):
+        right = action == self.side
+        return self.picture, float(right), True, False, {"success": right}
+
+
+gymnasium.register("Glance-v0", Glance, max_episode_steps=1)
 gymnasium.register("Watched-v0", Watched, max_episode_steps=10)
 gymnasium.register("Cue-v0", Cue, max_episode_steps=10)
 gymnasium.register("Point-v0", Point, max_episode_steps=10)
