@@ -56,7 +56,10 @@ class Simulators:
         self, controller: Controller, seeds: Sequence[int], takes: Takes = WHOLE, spare: int = 1
     ) -> "Playing":
         """Starts one episode for each seed, leaving `spare` cores to the caller."""
-        return Playing(self, Job(controller, seeds, takes), max(1, self.cores - spare))
+        try:
+            return Playing(self, Job(controller, seeds, takes), max(1, self.cores - spare))
+        except BrokenExecutor as error:  # one died on other work, whose result is not yet read
+            raise crashed(self.task, error) from error
 
 
 class Playing:
