@@ -50,7 +50,7 @@ class Simulators:
 
     def __exit__(self, *error: object) -> None:
         if self.pool:
-            self.pool.shutdown(kill_workers=True)
+            self.pool.stop()
 
     def start(
         self, controller: Controller, seeds: Sequence[int], takes: Takes = WHOLE, spare: int = 1

@@ -135,7 +135,7 @@ def supervise(run: Path, hydra: DictConfig, jobs: int, overrides: Sequence[str] 
             log.error("%s failed: %s", run.name, cause or repr(error))
             mark_failed(run, cause or repr(error))
         finally:
-            worker.shutdown(kill_workers=True)
+            worker.stop()
             (run / STOP_FLAG).unlink(missing_ok=True)
     if stop.received and _is_slurm(hydra.launcher):
         raise SystemExit(1)  # with no result, the sweep waits for Slurm to start this job again

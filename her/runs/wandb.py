@@ -46,7 +46,7 @@ class Wandb:
                 self.run / "wandb",
             )
         finally:
-            self.worker.shutdown(kill_workers=True)
+            self.worker.stop()
 
 
 def _announce(opening: Future[str]) -> None:

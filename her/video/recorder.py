@@ -48,11 +48,11 @@ class Recorder:
                 if self.filming:
                     self.filming.result(PATIENCE)
         finally:
-            self.worker.shutdown(kill_workers=True)
+            self.worker.stop()
 
     def _start(self, policy: Policy) -> None:
         if self.filming and self.filming.done() and (error := self.filming.exception()):
-            self.worker.shutdown(kill_workers=True)
+            self.worker.stop()
             raise error
         self.filmed = policy.origin["steps"]
         self.filming = self.worker.submit(_film, policy, self.folder / f"{self.filmed:09}.mp4")

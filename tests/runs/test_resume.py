@@ -77,6 +77,7 @@ def test_a_signal_saves_and_says_how_to_go_on(tmp_path, unbroken, number):
     error = process.communicate(timeout=60)[1]
     assert process.returncode == 130
     assert "Traceback" not in error
+    assert "leaked" not in error
     assert summary(run)["status"] == "interrupted"
     assert 0 < summary(run)["steps"] < 3000
     command(*error.partition("To continue: her ")[2].split())
