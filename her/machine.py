@@ -50,8 +50,8 @@ def choose_machine(
     precision = agent.precision
     if precision == "auto":
         precision = "bf16" if product >= BF16_PAYS and has_native_bf16(device) else "fp32"
-    # In fp32 the products take so long that the simulator's core is better shared.
-    free = cores if precision == "fp32" else max(1, cores - 1)
+    # The simulator's core is better shared, unless it draws pictures for a learner as quick.
+    free = max(1, cores - 1) if has_pictures and precision == "bf16" else cores
     threads = min(free, 4) if product >= SECOND_THREAD_PAYS else 1
     processor = torch.cpu.get_capabilities().get("cpu_name", "")
     processor += f" ({torch.backends.cpu.get_cpu_capability()})"
