@@ -19,11 +19,17 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
 from her.envs.base import Task
-from her.errors import HerError
+from her.errors import HerError, lacking
 from her.settings import Settings, code_named_by, validate
 
 CONFIGS = "her.conf"
 PATH_KEYS = ("train", "start_from"), ("demonstrations", "dataset"), ("demonstrations", "expert")
+PLUGIN_EXTRAS = {
+    "hydra/launcher/submitit_slurm": "slurm",
+    "hydra/launcher/submitit_local": "slurm",
+    "hydra/launcher/ray": "ray",
+    "hydra/sweeper/optuna": "search",
+}
 
 # Hydra misses the line `# @package` behind a byte-order mark, a `---` or another comment.
 _read_header = ConfigSource._get_header_dict
@@ -63,9 +69,12 @@ def explained() -> Iterator[None]:
 
 
 def _explanation(error: BaseException) -> str:
-    if isinstance(error, MissingConfigException) and error.options:
+    if isinstance(error, MissingConfigException):
         group, _, name = str(error.missing_cfg_file).rpartition("/")
-        return f"{group}={name} is unknown; choose from {', '.join(error.options)}"
+        if extra := PLUGIN_EXTRAS.get(f"{group}/{name}"):
+            return lacking(extra, f"this {group}")
+        if error.options:
+            return f"{group}={name} is unknown; choose from {', '.join(error.options)}"
     if isinstance(error, yaml.YAMLError):
         return " ".join(str(error).split())
     if isinstance(error, UnicodeError):

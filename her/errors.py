@@ -11,6 +11,10 @@ class Interrupted(KeyboardInterrupt):
     """A signal stopped the run, which saved a checkpoint first."""
 
 
+def lacking(extra: str, feature: str) -> str:
+    return f"{feature} needs the {extra} extra; in a clone, run: pip install '.[{extra}]'"
+
+
 def require(module: str, feature: str, extra: str) -> None:
     if importlib.util.find_spec(module) is None:
-        raise HerError(f"{feature} needs {module}; in a clone, run: pip install '.[{extra}]'")
+        raise HerError(lacking(extra, feature))

@@ -4,39 +4,69 @@ import site
 import subprocess
 import sys
 import venv
+from pathlib import Path
 
+import pytest
 from helpers import ROOT
 
+OF_EXTRAS = {"onnxscript", "minari", "tensorboard", "wandb_workspaces", "hydra_plugins"}
 
-def test_the_wheel_installs_elsewhere_and_works_from_an_empty_folder(tmp_path, monkeypatch):
-    def run(*arguments):
-        done = subprocess.run(list(map(str, arguments)), capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
 
-    source, home = tmp_path / "source", tmp_path / "home"
+def run(*arguments, ok=True):
+    done = subprocess.run(list(map(str, arguments)), capture_output=True, text=True)
+    assert (done.returncode == 0) == ok, done.stdout + done.stderr
+    return done
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    """A new environment with the wheel in it, and no extra."""
+    scratch = tmp_path_factory.mktemp("wheel")
+    source, home, borrowed = scratch / "source", scratch / "home", scratch / "borrowed"
     left_out = shutil.ignore_patterns(".*", "outputs", "build", "*.egg-info", "__pycache__")
     shutil.copytree(ROOT, source, symlinks=True, ignore=left_out)
-    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", "dist", source)
+    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", scratch, source)
     shutil.rmtree(source)
 
-    # The dependencies are borrowed, to save a download. The editable install does not come along.
     venv.create(home)
     python, (packages,) = home / "bin/python", home.glob("lib/*/site-packages")
-    (wheel,) = tmp_path.glob("dist/*.whl")
+    (wheel,) = scratch.glob("*.whl")
     run(
         sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", "--no-index", wheel
     )
     assert {path.name for path in packages.iterdir() if "dist-info" not in path.name} == {"her"}
-    (packages / "borrowed.pth").write_text(site.getsitepackages()[0])
 
-    (tmp_path / "empty").mkdir()
-    monkeypatch.chdir(tmp_path / "empty")
-    assert run(python, "-c", "import her; print(her.__file__)").startswith(str(home))
-    her = home / "bin/her"
+    # The dependencies are borrowed, to save a download. The editable install does not come along.
+    borrowed.mkdir()
+    for path in Path(site.getsitepackages()[0]).iterdir():
+        if path.name not in OF_EXTRAS:
+            (borrowed / path.name).symlink_to(path)
+    (packages / "borrowed.pth").write_text(str(borrowed))
+    return home
+
+
+def test_the_wheel_installs_elsewhere_and_works_from_an_empty_folder(home):
+    her, where = home / "bin/her", "import her; print(her.__file__)"
+    assert run(home / "bin/python", "-c", where).stdout.startswith(str(home))
     run(her, "train", "train.steps=100", "eval.episodes=2", "hydra.run.dir=run")
     run(her, "report", "run", "--out", "report.html")
-    assert (
-        json.loads(run(her, "eval", "pretrained:reach", "--episodes", 5, "--json"))["success"] == 1
-    )
-    assert (packages / "her/py.typed").exists()
+    scored = run(her, "eval", "pretrained:reach", "--episodes", 5, "--json")
+    assert json.loads(scored.stdout)["success"] == 1
+    assert list(home.glob("lib/*/site-packages/her/py.typed"))
+
+
+def test_a_missing_extra_is_named(home):
+    for arguments, extra in {
+        "export pretrained:push --out push.onnx": "export",
+        "collect scripted:push --out pushes": "demonstrations",
+        "train demonstrations.dataset=pushes": "demonstrations",
+        "train logger=tensorboard": "tensorboard",
+        "dashboard team": "dashboard",
+        "train -m hydra/sweeper=search": "search",
+        "train -m hydra/launcher=slurm": "slurm",
+        "train -m hydra/launcher=submitit_local": "slurm",
+        "train -m hydra/launcher=ray_cluster": "ray",
+    }.items():
+        said = run(home / "bin/her", *arguments.split(), ok=False).stderr
+        assert said.endswith(f"pip install '.[{extra}]'\n")
+        assert said.count("\n") == 1

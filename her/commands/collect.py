@@ -14,7 +14,7 @@ from her.trial import open_policy, play_seeds
 
 
 def main(policy: str, overrides: list[str], episodes: int, seed: int, out: Path) -> None:
-    require("minari", "her collect", EXTRA)
+    require("minari", "this command", EXTRA)
     if out.exists():
         raise HerError(f"--out {out} exists; choose another name, or delete it")
     loaded = open_policy(policy, overrides)

@@ -34,7 +34,7 @@ def layout(entity: str, project: str) -> Any:
 
 
 def main(entity: str, project: str) -> None:
-    require("wandb_workspaces", "her dashboard", "dashboard")
+    require("wandb_workspaces", "this command", "dashboard")
     os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
     import wandb
 

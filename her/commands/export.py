@@ -73,7 +73,7 @@ def _name(leaf: Leaf) -> str:
 
 def main(policy: str, out: Path) -> None:
     check_output("--out", out, ".onnx")
-    require("onnxscript", "her export", "export")
+    require("onnxscript", "this command", "export")
     model = Deployed(load_network(policy)).eval()
     examples = tuple(torch.zeros(2, *shape) for shape in model.shapes.values())
     outputs = ["action", "next_memory"][: 1 + model.policy.remembers]

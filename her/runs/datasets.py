@@ -59,7 +59,7 @@ def write_dataset(
 
 def read_dataset(name: str, task: Task, spec: Spec) -> tuple[int, Iterator[Episodes]]:
     """A folder, or an id in Minari's own folder: how many observations it has, and its episodes."""
-    require("minari", "demonstrations.dataset", EXTRA)
+    require("minari", "reading it", EXTRA)
     import minari
 
     home = Path(os.environ.get("MINARI_DATASETS_PATH", "~/.minari/datasets")).expanduser()
