@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 FIVE, THREE = (30, 31, 32, 33, 34), (30, 31, 32)  # settings were tuned on others
+LATE = (40, 41, 42)  # for settings that changed after a look at those
 EARLY = (10, 11, 12)  # as good, for cases whose settings have not changed since
 SOLVED = "train.stop_at=0.95"  # above 90%, so that fresh episodes still give that
 
@@ -52,9 +53,9 @@ CASES = {
     **{f"{task}.end": Case(WHOLE_BUDGET, FIVE, episodes=200, continues=task) for task in EASY},
     "slide": Case("env=slide", (20, 21, 22), episodes=300),
     "slide.long": Case("train.steps=1000000", (20,), episodes=300, continues="slide"),
-    "general.reach": Case(f"recipe=general {SOLVED}"),
-    "general.push": Case(f"env=push recipe=general train.steps=39900 {SOLVED}"),
-    "general.pick_and_place": Case(f"env=pick_and_place recipe=general {SOLVED}"),
+    "general.reach": Case(f"recipe=general {SOLVED}", LATE),
+    "general.push": Case(f"env=push recipe=general train.steps=39900 {SOLVED}", LATE),
+    "general.pick_and_place": Case(f"env=pick_and_place recipe=general {SOLVED}", LATE),
     "paper.reach": Case(f"recipe=paper {SOLVED}", EARLY),
     "paper.reach-no-hindsight": Case(f"recipe=paper replay.strategy=none {SOLVED}", EARLY),
     **{

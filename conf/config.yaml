@@ -93,7 +93,7 @@ replay:
   task_goal_share: 0.1  # of rows that get the task's goal of another episode
   jitter: null  # noise on hindsight goals, as a share of the goals' spread; null: 0.13, or 0 if dense
   nearby_share: 0.2  # of hindsight goals that are scattered much further, to teach near misses
-  return_steps: 2  # rewards summed before bootstrapping
+  return_steps: null  # rewards summed before bootstrapping; null: 2, or 1.5 with sparse goals
   moved_share: 0.8  # of rows drawn only from episodes in which the achieved goal moved
   met_weight: 0.2  # how much a row counts if its goal was met before the step
   rewarded_share: null  # make this share of each batch rewarded rows

@@ -111,7 +111,12 @@ def _fit_replay(settings: Settings, findings: Findings) -> ReplaySettings:
     require_memory(f"replay.capacity={capacity}", row_count(capacity, longest), spec)
     # Under a dense reward, only the goal exactly as achieved shows what arriving is worth.
     jitter = 0.0 if findings.has_dense_goals else 0.13
-    return _filled(settings.replay, capacity=capacity, jitter=jitter)
+    # Longer returns count exploration's slips: that calms a push, but puts an agent off grasping.
+    steps = 1.5 if spec.goal_size and not findings.has_dense_goals else 2.0
+    steps = settings.replay.return_steps or steps
+    if settings.encoder.lstm and settings.encoder.sequence < steps + 1:
+        raise HerError(f"encoder.sequence must be at least 1 above replay.return_steps={steps:g}")
+    return _filled(settings.replay, capacity=capacity, jitter=jitter, return_steps=steps)
 
 
 def _fit_encoder(settings: Settings, spec: Spec) -> EncoderSettings:

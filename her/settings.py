@@ -124,7 +124,7 @@ class ReplaySettings:
     task_goal_share: float = within(0, 1)
     jitter: float | None = within(0)
     nearby_share: float = within(0, 1)
-    return_steps: int = within(1, 100)
+    return_steps: float | None = within(1, 100)
     moved_share: float = within(0, 1)
     met_weight: float = within(0, 1, above=True)
     rewarded_share: float | None = within(0, 1, above=True, below=True)
@@ -202,8 +202,6 @@ def validate(settings: Settings) -> None:
         raise HerError("replay.hindsight_share and replay.task_goal_share add up to more than 1")
     if agent.dropped_quantiles >= agent.quantiles:
         raise HerError("agent.dropped_quantiles must be below agent.quantiles")
-    if settings.encoder.lstm and settings.encoder.sequence <= replay.return_steps:
-        raise HerError("encoder.sequence must be above replay.return_steps")
     if settings.demonstrations.advice_weight and not settings.demonstrations.expert:
         raise HerError("demonstrations.advice_weight needs a demonstrations.expert")
     if settings.train.stop_at and not settings.eval.episodes:

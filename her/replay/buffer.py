@@ -29,6 +29,8 @@ class ReplayBuffer(Stateful):
     ) -> None:
         self.encoder = encoder
         self.store, self.settings, self.discount, self.rng = store, settings, discount, rng
+        assert settings.return_steps is not None
+        self.return_steps = settings.return_steps
         self.priorities: list[Priority] = []
         has_goals = store.goal_sums.size > 0
         if has_goals and settings.met_weight < 1:
@@ -65,7 +67,7 @@ class ReplayBuffer(Stateful):
 
     def _sequences(self, count: int, encoder: EncoderSettings) -> Batch:
         """About `count` rows, in runs of consecutive steps."""
-        length, return_steps = encoder.sequence, self.settings.return_steps
+        length, return_steps = encoder.sequence, math.ceil(self.return_steps)
         drawn = self._choose(math.ceil(count / length))
         rows, goals, trained = sequences_around(self.store, *drawn, length, return_steps, self.rng)
         batch = self._transitions(rows.ravel()[trained], goals[trained // length])
@@ -105,13 +107,18 @@ class ReplayBuffer(Stateful):
         return lasting * (self.discount / (1 - self.discount))
 
     def _transitions(self, rows: Array, goals: Array) -> Batch:
-        """Follows each row for `return_steps`, or until its episode ends under the new goal."""
+        """Follows each row for `return_steps`, or until its episode ends under the new goal.
+
+        A fraction of a step is taken by that share of the rows.
+        """
         table = self.store.rows
         start = here = table[rows]
         reward, discount = np.zeros(len(rows), np.float32), np.ones(len(rows), np.float32)
         going, ends = np.ones(len(rows), bool), rows.copy()
         lowest, highest = np.inf, -np.inf
-        for _ in range(self.settings.return_steps):
+        for step in range(math.ceil(self.return_steps)):
+            if (share := self.return_steps - step) < 1:
+                going &= self.rng.random(len(rows)) < share
             ends += going
             reached = table[ends]
             earned, terminated = self.store.outcome(reached["achieved_goal"], goals, here["info"])

@@ -88,7 +88,10 @@ def test_a_picture_that_shows_its_goal_is_never_relabelled():
         (["env=reach_camera", "env.camera.size=5"], "env.camera.size must be from 16"),
         (["env=reach_camera", "env.camera.sensors=[10]"], "outside the 10 observed"),
         (["encoder.pixel_change=1"], "needs pictures"),
-        (["encoder.lstm=8", "encoder.sequence=3", "replay.return_steps=3"], "must be above"),
+        (
+            ["encoder.lstm=8", "encoder.sequence=3", "replay.return_steps=3"],
+            "must be at least 1 above",
+        ),
         (["demonstrations.advice_weight=1"], "needs a demonstrations.expert"),
     ],
     ids=lambda value: value[-1] if isinstance(value, list) else "",

@@ -128,6 +128,17 @@ def test_returns_match_a_slow_reference_under_the_new_goal(lengths, steps, ends)
         assert batch.after.observation[row, 1] == step
 
 
+def test_a_fraction_of_a_step_is_taken_by_that_share_of_rows():
+    batch = filled([episode(0, 8)], return_steps=2.25, strategy="none").sample(20_000)
+    is_early = batch.before.observation[:, 1] < 6
+    spanned = (batch.after.observation - batch.before.observation)[is_early, 1]
+    assert np.bincount(spanned.astype(int)) / len(spanned) == pytest.approx(
+        [0, 0, 0.75, 0.25], abs=0.02
+    )
+    assert batch.discount[is_early] == pytest.approx(DISCOUNT**spanned)
+    assert batch.reward[is_early] == pytest.approx((DISCOUNT**spanned - 1) / (1 - DISCOUNT))
+
+
 def test_episodes_in_which_the_object_moved_are_favoured():
     episodes = [episode(number, 5, still=number > 0) for number in range(10)]
     batch = filled(episodes, moved_share=0.5).sample(20_000)

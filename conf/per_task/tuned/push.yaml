@@ -13,3 +13,5 @@ agent:
 exploration:
   hold_steps: 1  # new noise on every step
   guide_steps: 2500  # by then the policy finds the block by itself
+replay:
+  return_steps: 2  # there is no grasp that a random step could spoil

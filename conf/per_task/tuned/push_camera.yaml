@@ -17,3 +17,5 @@ demonstrations:
   expert: pretrained:push  # it reads the state that the camera policy cannot
   expert_steps: 20000  # after which it only advises
   advice_weight: 10.0  # outweighs the critic
+replay:
+  return_steps: 2  # there is no grasp that a random step could spoil

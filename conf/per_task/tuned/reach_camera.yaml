@@ -10,3 +10,5 @@ agent:
   discount: 0.8  # goals are a few steps away
   actor_every: 1  # only the actor trains the encoder
   action_penalty: 0.1  # keeps the first policies from saturating
+replay:
+  return_steps: 2  # there is no grasp that a random step could spoil
