@@ -116,8 +116,8 @@ class ReplayBuffer(Stateful):
         reward, discount = np.zeros(len(rows), np.float32), np.ones(len(rows), np.float32)
         going, ends = np.ones(len(rows), bool), rows.copy()
         lowest, highest = np.inf, -np.inf
-        for step in range(math.ceil(self.return_steps)):
-            if (share := self.return_steps - step) < 1:
+        for taken in range(math.ceil(self.return_steps)):
+            if (share := self.return_steps - taken) < 1:
                 going &= self.rng.random(len(rows)) < share
             ends += going
             reached = table[ends]
