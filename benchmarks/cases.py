@@ -84,6 +84,10 @@ CASES = {
         f"goals.{name}": Case(f"env=gym env.id={task} recipe=general {SOLVED}")
         for name, task in GOAL_TASKS.items()
     },
+    "goals.panda-push.on": Case(
+        f"train.steps=50000 env.id={GOAL_TASKS['panda-push']} {WHOLE_BUDGET}",
+        continues="goals.panda-push",
+    ),
     "senses.reach-camera": Case(f"env=reach_camera {SOLVED}"),
     "senses.push-camera": Case(f"env=push_camera {SOLVED}"),
     "senses.catch": Case("env=gym env.id=benchmarks.tasks:Catch-v0 agent=dqn train.stop_at=0.99"),
