@@ -37,10 +37,10 @@ def _trainer(folder: str, *overrides: str) -> "Trainer":
     from her.simulators import Simulators
     from her.teaching import Teaching
 
-    settings = to_settings(compose(overrides))
+    settings = to_settings(compose([*overrides, "device=cpu"]))
     findings = inspect_task(settings.env)
     settings = fit(settings, findings)
-    machine = choose_machine("cpu", settings.agent, 2, None, bool(findings.spec.pictures))
+    machine = choose_machine(settings, 2, None, bool(findings.spec.pictures))
     torch.set_num_threads(machine.learner_threads)
     torch.set_flush_denormal(True)
     simulators = Simulators(settings.env, findings.spec, 1, 60)

@@ -16,7 +16,7 @@ from her.runs.reading import read_metrics
 
 # The peer's sizes and schedule: it also moves its targets and its actor on every update.
 LARGE = "agent.width=256 agent.depth=3 agent.batch_size=256 agent.layer_norm=false"
-LIKE_THE_PEER = f"{LARGE} agent.smooth_critic=false agent.target_every=1"
+LIKE_THE_PEER = f"{LARGE} agent.smooth_critic=false agent.target_every=1 train.updates_per_step=1"
 
 
 def _job(module: str, *arguments: str) -> Any:
@@ -25,7 +25,7 @@ def _job(module: str, *arguments: str) -> Any:
 
 def steps_per_second(scratch: Path) -> Result:
     def ours(precision: str) -> float:
-        same = f"env=push recipe=paper {LIKE_THE_PEER} train.updates_per_step=1 eval.episodes=0"
+        same = f"env=push recipe=paper {LIKE_THE_PEER} eval.episodes=0"
         length = "train.steps=2000", "eval.every=200", f"agent.precision={precision}"
         train(scratch / precision, *same.split(), *length)
         first, *_, last = read_metrics(scratch / precision)

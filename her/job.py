@@ -67,7 +67,7 @@ def run_job(
         from her.machine import choose_machine
 
         before, has_pictures = saved and saved["machine"], bool(findings.spec.pictures)
-        machine = choose_machine(settings.device, settings.agent, cores, before, has_pictures)
+        machine = choose_machine(settings, cores, before, has_pictures)
         folder.machine = machine._asdict()
         trainer = build_trainer(settings, findings, machine, simulators, folder, start, teaching)
         if saved:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import torch
 
 from her.errors import HerError
-from her.settings import AgentSettings
+from her.settings import Settings
 
 log = logging.getLogger(__name__)
 BF16_PAYS = 256 * 128**2  # multiplications in one layer's product; below this, casts cost more
@@ -35,13 +35,10 @@ def has_native_bf16(device: str) -> bool:
 
 
 def choose_machine(
-    device: str,
-    agent: AgentSettings,
-    cores: int,
-    before: dict[str, Any] | None = None,
-    has_pictures: bool = False,
+    settings: Settings, cores: int, before: dict[str, Any] | None = None, has_pictures: bool = False
 ) -> Machine:
     """`before` is what a resumed run used."""
+    agent, device = settings.agent, settings.device
     product = max(agent.batch_size * agent.width**2, has_pictures * SECOND_THREAD_PAYS)
     if device == "cuda" and not torch.cuda.is_available():
         raise HerError("device=cuda, but torch finds no CUDA device here")
@@ -50,8 +47,9 @@ def choose_machine(
     precision = agent.precision
     if precision == "auto":
         precision = "bf16" if product >= BF16_PAYS and has_native_bf16(device) else "fp32"
-    # The simulator's core is better shared, unless it draws pictures for a learner as quick.
-    free = max(1, cores - 1) if has_pictures and precision == "bf16" else cores
+    # Threads wait for each other, so they share the simulator's core only if it is mostly idle.
+    is_slowest = precision == "fp32" or (settings.train.updates_per_step or 0) >= 1
+    free = cores if is_slowest else max(1, cores - 1)
     threads = min(free, 4) if product >= SECOND_THREAD_PAYS else 1
     processor = torch.cpu.get_capabilities().get("cpu_name", "")
     processor += f" ({torch.backends.cpu.get_cpu_capability()})"

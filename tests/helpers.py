@@ -1,5 +1,6 @@
 """What several test files share."""
 
+import dataclasses
 import json
 import os
 import subprocess
@@ -109,7 +110,7 @@ def prepared(*overrides):
 def fresh(*overrides):
     """A small agent and its replay buffer, a few updates old."""
     settings, findings = prepared(*SMALL, *overrides)
-    machine = choose_machine("cpu", settings.agent, 1)
+    machine = choose_machine(dataclasses.replace(settings, device="cpu"), 1)
     agent = build_agent(settings, findings.spec, View(settings.agent.inputs), machine)
     replay = build_replay(settings, findings)
     replay.add(random_episodes(settings.env, findings.spec, 3))

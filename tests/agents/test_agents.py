@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 import torch
-from helpers import POINT, fresh
+from helpers import POINT, fresh, prepared
 from torch import distributions
 
 from her.agents.dqn import action_values
 from her.agents.optimiser import Adam
 from her.agents.tqc import TruncatedQuantiles
+from her.machine import choose_machine
 from her.networks import wide
 from her.networks.inputs import turn
 from her.networks.mlp import MLP
@@ -144,3 +145,17 @@ def test_td3s_actor_listens_to_the_first_critic_and_sacs_to_the_lower(name, judg
     agent.critic.online.members[1].layers[-1][1].data.sub_(100)
     both = agent.critic.online(rows.before, rows.action)
     assert torch.equal(agent._judge(rows, both, rows.action), both[:, judges - 1])
+
+
+@pytest.mark.parametrize(
+    ("overrides", "threads"),
+    [
+        ("env=push", 1),
+        ("recipe=paper agent.precision=bf16", 1),
+        ("recipe=paper agent.precision=bf16 train.updates_per_step=1", 2),
+        ("recipe=paper agent.precision=fp32", 2),
+    ],
+)
+def test_only_a_slow_learner_shares_the_simulators_core(overrides, threads):
+    settings = prepared(*overrides.split())[0]
+    assert choose_machine(settings, cores=2).learner_threads == threads
