@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 FIVE, THREE = (30, 31, 32, 33, 34), (30, 31, 32)  # settings were tuned on others
-LATE = (40, 41, 42)  # for settings that changed after a look at those
+LATE = (40, 41, 42)  # likewise, and unseen when the settings last changed
 EARLY = (10, 11, 12)  # as good, for cases whose settings have not changed since
 SOLVED = "train.stop_at=0.95"  # above 90%, so that fresh episodes still give that
 
@@ -51,7 +51,7 @@ WHOLE_BUDGET = "train.stop_at=null"
 CASES = {
     **{task: Case(f"env={task} {SOLVED}", FIVE, cores=2, episodes=200) for task in EASY},
     **{f"{task}.end": Case(WHOLE_BUDGET, FIVE, episodes=200, continues=task) for task in EASY},
-    "slide": Case("env=slide", (20, 21, 22), episodes=300),
+    "slide": Case("env=slide", (20, 21, 22, *LATE), episodes=300),
     "slide.long": Case("train.steps=1000000", (20,), episodes=300, continues="slide"),
     "general.reach": Case(f"recipe=general {SOLVED}", LATE),
     "general.push": Case(f"env=push recipe=general train.steps=39900 {SOLVED}", LATE),
