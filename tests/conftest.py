@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,8 @@ os.environ["WANDB_ERROR_REPORTING"] = "false"
 os.environ["WANDB_BASE_URL"] = "http://127.0.0.1:9"  # never the hosted service
 os.environ.pop("WANDB_API_KEY", None)
 os.environ.pop("DISPLAY", None)
+# A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
