@@ -81,7 +81,8 @@ def test_episodes_come_back_from_a_dataset_as_they_went_in(tmp_path, monkeypatch
     assert size == played.steps + 6
     for read, written in zip(episodes, played.split(), strict=True):
         for name, one, other in zip(Episodes._fields, read, written, strict=True):
-            np.testing.assert_allclose(one.ravel(), other.ravel(), atol=1e-6, err_msg=name)
+            if name != "picture" or one.size or other.size:  # empty ones differ in shape
+                np.testing.assert_allclose(one, other, atol=1e-6, err_msg=name)
 
 
 @pytest.mark.parametrize("agent", ["ddpg", "sac"])
