@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 FIVE, THREE = (30, 31, 32, 33, 34), (30, 31, 32)  # settings were tuned on others
 LATE = (40, 41, 42)  # likewise, and unseen when the settings last changed
+LATEST = (50, 51, 52, 53, 54)  # likewise, for Push and Slide
 EARLY = (10, 11, 12)  # as good, for cases whose settings have not changed since
 SOLVED = "train.stop_at=0.95"  # above 90%, so that fresh episodes still give that
 
@@ -51,8 +52,9 @@ WHOLE_BUDGET = "train.stop_at=null"
 CASES = {
     **{task: Case(f"env={task} {SOLVED}", FIVE, cores=2, episodes=200) for task in EASY},
     **{f"{task}.end": Case(WHOLE_BUDGET, FIVE, episodes=200, continues=task) for task in EASY},
-    "slide": Case("env=slide", (20, 21, 22, *LATE), episodes=300),
-    "slide.long": Case("train.steps=1000000", (20,), episodes=300, continues="slide"),
+    "slide": Case(f"env=slide {SOLVED}", LATEST[:3], episodes=300),
+    "slide.end": Case(WHOLE_BUDGET, LATEST[:3], episodes=300, continues="slide"),
+    "slide.long": Case("train.steps=1000000", LATEST[:1], episodes=300, continues="slide.end"),
     "general.reach": Case(f"recipe=general {SOLVED}", LATE),
     "general.push": Case(f"env=push recipe=general train.steps=39900 {SOLVED}", LATE),
     "general.pick_and_place": Case(f"env=pick_and_place recipe=general {SOLVED}", LATE),

@@ -159,7 +159,6 @@ def speed_tables(speed: dict[str, Result]) -> dict[str, str]:
 
 def draw_curves(cases: Runs) -> None:
     panels = {name: [f"{task}.end", f"general.{task}"] for task, name in TASKS.items()}
-    panels["Slide"] = ["slide"]
     panels |= {"Slide, for longer": ["slide.long"], "HandReach": ["goals.hand-reach"]}
     figure = Figure(figsize=(10, 5.6), layout="constrained")
     for axes, (title, names) in zip(figure.subplots(2, 3).flat, panels.items(), strict=True):

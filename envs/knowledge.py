@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 from her.errors import HerError
 
+NEAR = 0.03  # metres: the scale on which contact and the goal's tolerance play out
+
 
 @dataclass
 class Knowledge:
@@ -19,6 +21,7 @@ class Knowledge:
     yaw: int | None = None  # the object's angle about z
     yaw_fold: int = 1  # the object looks the same this many times in a turn: 4 for a cube
     spin: int | None = None  # the object's angular velocity about z
+    coasts: list[int] = field(default_factory=list)  # the object's velocity, if it slides on
     mirrors: list[str] = field(default_factory=list)  # axes that may be reversed: x, y
     turns: bool = False  # whether turning the whole scene about z changes little
     centre: list[float] | None = None  # x, y of the workspace, if the place on the table matters
@@ -29,6 +32,7 @@ class Knowledge:
         last_entries = {
             "gripper": [self.gripper, self.gripper + 2],
             "vectors": [i + offset for sum_ in self.vectors for i in sum_ for offset in (0, 2)],
+            "coasts": [i + offset for i in self.coasts for offset in (0, 2)],
             "scalars": [i for sum_ in self.scalars for i in sum_],
             "yaw": [self.yaw or 0],
             "spin": [self.spin or 0],

@@ -17,6 +17,7 @@ from her.agents.workbench import Workbench
 from her.collector import Collector, Expert
 from her.envs.checks import PROBE_STEPS, Findings
 from her.envs.effector import Effector
+from her.envs.knowledge import NEAR
 from her.envs.outcome import Outcome
 from her.envs.spec import Spec
 from her.errors import HerError
@@ -24,7 +25,8 @@ from her.evaluation import Evaluator
 from her.fit import episode_steps, needs_encoder
 from her.learner import Learner
 from her.machine import Machine
-from her.networks.inputs import NEAR, View
+from her.networks.coasting import Coasting
+from her.networks.inputs import View
 from her.networks.policy import Policy
 from her.reaching import Reaching
 from her.replay.buffer import ReplayBuffer
@@ -67,6 +69,12 @@ def build_replay(settings: Settings, findings: Findings) -> ReplayBuffer:
     return ReplayBuffer(store, settings.replay, settings.agent.discount, rng, encoder)
 
 
+def build_coasting(settings: Settings) -> Coasting | None:
+    known = settings.env.knowledge
+    is_used = settings.agent.inputs == "geometric" and known and known.coasts
+    return Coasting(known.gripper, known.coasts) if known and is_used else None
+
+
 def build_trainer(
     settings: Settings,
     findings: Findings,
@@ -79,7 +87,7 @@ def build_trainer(
     """`start` is a policy to go on from."""
     spec, train, exploration = findings.spec, settings.train, settings.exploration
     effector, probe_steps = _effector(settings, findings)
-    view = View(settings.agent.inputs, effector)
+    view = View(settings.agent.inputs, effector, build_coasting(settings))
     if start:
         _check_inputs_agree(start, settings)
         view = view if spec.hides_state else start.view
@@ -87,8 +95,10 @@ def build_trainer(
     if start:
         agent.adopt(start, CRITIC_HEAD_START)
     own, shown = build_replay(settings, findings), settings.demonstrations
+    own.store.foresee(view.coasting)
     replay: ReplayBuffer | WithDemonstrations = own
     if teaching.demonstrations:
+        teaching.demonstrations.foresee(view.coasting)
         replay = WithDemonstrations(own, teaching.demonstrations, shown.share)
         agent.imitation = Imitation(shown.clone_updates, shown.clone_weight)
     expert = None

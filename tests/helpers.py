@@ -13,7 +13,7 @@ import numpy as np
 import psutil
 
 import her
-from her.build import build_agent, build_replay
+from her.build import build_agent, build_coasting, build_replay
 from her.config import compose, to_settings
 from her.data import Episodes
 from her.envs.base import Task
@@ -111,7 +111,8 @@ def fresh(*overrides):
     """A small agent and its replay buffer, a few updates old."""
     settings, findings = prepared(*SMALL, *overrides)
     machine = choose_machine(dataclasses.replace(settings, device="cpu"), 1)
-    agent = build_agent(settings, findings.spec, View(settings.agent.inputs), machine)
+    view = View(settings.agent.inputs, coasting=build_coasting(settings))
+    agent = build_agent(settings, findings.spec, view, machine)
     replay = build_replay(settings, findings)
     replay.add(random_episodes(settings.env, findings.spec, 3))
     for _ in range(9):  # so that targets differ from the trained networks

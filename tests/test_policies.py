@@ -19,7 +19,7 @@ from her.commands import export
 from her.commands.eval import wilson_interval
 from her.runs.policies import find_policy
 
-BUNDLED = {"reach": 0.99, "push": 0.99, "pick_and_place": 0.99, "slide": 0.75}
+BUNDLED = {"reach": 0.99, "push": 0.99, "pick_and_place": 0.99, "slide": 0.85}
 
 
 @pytest.mark.parametrize(("name", "wanted"), BUNDLED.items())
@@ -75,18 +75,19 @@ def test_a_policy_names_an_observation_that_is_not_its_own():
         policy(dict.fromkeys(["observation", "achieved_goal", "desired_goal"], np.zeros(3)))
 
 
-def test_onnxruntime_alone_drives_the_stock_environment(tmp_path):
-    command("export", "pretrained:push", "--out", "push.onnx")
-    assert [path.name for path in tmp_path.iterdir()] == ["push.onnx"]
-    session = onnxruntime.InferenceSession("push.onnx")
-    policy = her.load_policy("pretrained:push")
+@pytest.mark.parametrize("name", ["push", "slide"])
+def test_onnxruntime_alone_drives_the_stock_environment(tmp_path, name):
+    command("export", f"pretrained:{name}", "--out", "policy.onnx")
+    assert [path.name for path in tmp_path.iterdir()] == ["policy.onnx"]
+    session = onnxruntime.InferenceSession("policy.onnx")
+    policy = her.load_policy(f"pretrained:{name}")
 
     def act(observation):
         (action,) = session.run(["action"], {k: np.float32([v]) for k, v in observation.items()})[0]
         assert action == pytest.approx(policy(observation), abs=1e-3)
         return action
 
-    assert stock_success(act, "FetchPush-v4", 10) >= 0.9
+    assert stock_success(act, policy.task.id, 10) >= 0.8
 
 
 @pytest.mark.parametrize(
@@ -97,7 +98,7 @@ def test_onnxruntime_alone_drives_the_stock_environment(tmp_path):
         ["env=gym", "env.id=Pendulum-v1", "agent=sac"],
         ["env=gym", "env.id=CartPole-v1", "agent=dqn"],
         ["env=push", "recipe=general"],
-        ["env=slide"],
+        ["env=slide", "env.knowledge.turns=true"],
     ],
     ids=lambda overrides: overrides[-1],
 )

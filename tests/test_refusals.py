@@ -27,6 +27,7 @@ from her.config import compose, to_settings
         ("agent=dqn", "use agent=ddpg"),
         ("env=bitflip agent=sac", "use agent=dqn"),
         ("env=bitflip env.bits=0", "env.bits"),
+        ("+env.knowledge.coasts=[8]", "env.knowledge.coasts points outside"),
         ("env.knowledge.gripper=9", "env.knowledge.gripper points outside"),
         ("env=gym env.id=Pendulum-v1 train.stop_at=0.9", "train.stop_at needs is_success"),
         ("train.start_from=nowhere", "nowhere does not exist"),

@@ -40,6 +40,7 @@ class Agent(Stateful):
 
     saved: ClassVar[tuple[str, ...]] = (
         "normaliser", "rng", "updates", "reward_range", "actor_waits", "critic", "perception",
+        "coasting",
     )  # fmt: skip
     acting: Trained[MLP]  # the network that becomes the policy
     critic: Trained[Any]
@@ -49,7 +50,7 @@ class Agent(Stateful):
     ) -> None:
         self.task, self.spec, self.view, self.bench = task, spec, view, bench
         self.settings, self.rng = bench.settings, bench.rng
-        self.inputs = view.inputs(spec, task.knowledge)
+        self.inputs, self.coasting = view.inputs(spec, task.knowledge), view.coasting
         self.normaliser = Normaliser(self.inputs.emphasis)
         self.perception = perception
         self.sensed_size = perception.encoder.size if perception else self.inputs.size
@@ -121,7 +122,7 @@ class Agent(Stateful):
         biases = [bias.detach().cpu().numpy().copy() for _, bias in network.layers]
         senses = self.perception or self
         encoder = self.perception.frozen(averaged) if self.perception else None
-        scaling = senses.view, *senses.normaliser.statistics
+        scaling = copy.deepcopy(senses.view), *senses.normaliser.statistics
         return Policy(self.task, self.spec, *scaling, weights, biases, encoder)
 
     def adopt(self, policy: Policy, wait: int) -> None:
@@ -142,10 +143,11 @@ class Agent(Stateful):
         """The mean Q of episodes, by the critic as it is now, however much later it is asked."""
         if not self.critic_sees_state:
             return None
-        critic, normaliser = copy.deepcopy(self.critic.online), copy.copy(self.normaliser)
+        critic, inputs_of = copy.deepcopy((self.critic.online, self.inputs))
+        normaliser = copy.copy(self.normaliser)
 
         def mean_value(episodes: Episodes) -> float:
-            inputs, heading = self.inputs(episodes.before)
+            inputs, heading = inputs_of(episodes.before)
             actions = turn(episodes.action[episodes.taken], heading, -1)
             with torch.no_grad():
                 tensors = map(self.bench.tensor, (normaliser(inputs), actions))

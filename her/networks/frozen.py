@@ -8,8 +8,8 @@ import numpy as np
 
 from her.envs.base import Array, Last
 from her.envs.spec import Spec
-from her.networks.inputs import rowwise
 from her.networks.layout import Convolution, convolutions, with_last
+from her.networks.products import rowwise
 
 
 def stacked(frames: Any, xp: Any) -> Any:

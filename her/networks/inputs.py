@@ -11,10 +11,11 @@ import numpy as np
 
 from her.envs.base import Array, Observation
 from her.envs.effector import Effector
-from her.envs.knowledge import Knowledge
+from her.envs.knowledge import NEAR, Knowledge
 from her.envs.spec import Spec
+from her.networks.coasting import Coasting
+from her.networks.products import rowwise
 
-NEAR = 0.03  # metres: the scale on which contact and the goal's tolerance play out
 BACKGROUND = 0.2  # the weight of raw entries beside offsets, which carry over between places
 
 
@@ -35,10 +36,18 @@ class View:
 
     kind: str  # plain, relative, geometric; offset: only the way to the goal; visible: no state
     effector: Effector | None = None
+    coasting: Coasting | None = None
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "View":
+        effector, coasting = data["effector"], data.get("coasting")
+        return cls(
+            data["kind"], effector and Effector(**effector), coasting and Coasting(**coasting)
+        )
 
     def inputs(self, spec: Spec, knowledge: Knowledge | None) -> Inputs:
         if self.kind == "geometric" and knowledge:
-            return GeometricInputs(spec, knowledge)
+            return GeometricInputs(spec, knowledge, self.coasting)
         return GeneralInputs(spec, self)
 
 
@@ -91,8 +100,9 @@ class GeometricInputs:
     Where the task `turns`, x points from the object to the goal, and it serves every direction.
     """
 
-    def __init__(self, spec: Spec, knowledge: Knowledge) -> None:
+    def __init__(self, spec: Spec, knowledge: Knowledge, coasting: Coasting | None = None) -> None:
         self.knowledge = known = knowledge
+        self.coasting = coasting
         entry = np.eye(spec.observation_size + 6, dtype=np.float32)
 
         def vector(start: int) -> Array:
@@ -140,6 +150,11 @@ class GeometricInputs:
         if known.centre is not None:
             parts.append(seen.achieved_goal[:, :2] - xp.asarray(known.centre, dtype=xp.float32))
             parts += heading or ()
+        if self.coasting:
+            rest = self.coasting.rest(seen.observation, seen.achieved_goal, xp)
+            miss = turn((seen.desired_goal - rest)[:, :2], heading, -1, xp)
+            length = xp.sqrt((miss * miss).sum(1))[:, None]
+            parts += [miss, miss / (length + NEAR), length / (length + NEAR)]
         return xp.concatenate(parts, axis=1), heading
 
     def _signs(self, x: int, y: int) -> list[int]:
@@ -152,11 +167,6 @@ class GeometricInputs:
             signs.append(x * y)
         if known.centre is not None:
             signs += [x, y] * (2 if known.turns else 1)
+        if self.coasting:
+            signs += [x, y, x, y, 1]
         return signs
-
-
-def rowwise(rows: Any, matrix: Any, xp: Any = np) -> Any:
-    """`rows @ matrix`, rounded alike whatever rows come along: an episode replays exactly."""
-    if xp is not np or len(rows) == 1:
-        return rows @ matrix
-    return (rows[:, None] @ matrix)[:, 0]

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from her.envs.base import Array, Last, Observation, Task
-from her.envs.effector import Effector
 from her.envs.spec import Spec
 from her.networks.behaviour import Behaviour
 from her.networks.frozen import FrozenEncoder
-from her.networks.inputs import View, rowwise, turn
+from her.networks.inputs import View, turn
 from her.networks.normaliser import normalise
+from her.networks.products import rowwise
 
 LOG_SPREAD_RANGE = (-20.0, 2.0)
 _ZERO = np.zeros((), np.float32)
@@ -108,11 +108,11 @@ class Policy(Behaviour):
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Policy":
-        effector, encoder = data["view"]["effector"], data.get("encoder")
+        encoder = data.get("encoder")
         parts = {
             "task": Task.from_dict(data["task"]),
             "spec": Spec.from_dict(data["spec"]),
-            "view": View(data["view"]["kind"], effector and Effector(**effector)),
+            "view": View.from_dict(data["view"]),
             "encoder": encoder and FrozenEncoder(**encoder),
         }
         return cls(**{**data, **parts})

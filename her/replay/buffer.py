@@ -121,7 +121,7 @@ class ReplayBuffer(Stateful):
                 going &= self.rng.random(len(rows)) < share
             ends += going
             reached = table[ends]
-            earned, terminated = self.store.outcome(reached["achieved_goal"], goals, here["info"])
+            earned, terminated = self.store.outcome(self.store.achieved(ends), goals, here["info"])
             failed = here["failed"] > 0
             afterwards = self._afterwards(earned, terminated, failed)
             earned, terminated = earned + here["reward"], terminated | failed

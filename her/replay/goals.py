@@ -51,9 +51,7 @@ def choose_goals(store: Store, rows: Array, settings: ReplaySettings, rng: Gener
     sources[borrowed] = store.steps.draw(len(borrowed), rng)
     goals = store.rows.column("desired_goal", sources)
     reached = STRATEGIES[settings.strategy](store, rows[in_hindsight], rng)
-    goals[in_hindsight] = _scattered(
-        store.rows.column("achieved_goal", reached), store, settings, rng
-    )
+    goals[in_hindsight] = _scattered(store.achieved(reached), store, settings, rng)
     return goals
 
 

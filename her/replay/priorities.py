@@ -20,7 +20,7 @@ class Candidates(NamedTuple):
     def met(self, offset: int) -> Array:
         """Whether each goal is met before the step (0) or after it (1)."""
         reward, info = self.store.outcome.reward, self.store.rows.column("info", self.rows)
-        achieved = self.store.rows.column("achieved_goal", self.rows + offset)
+        achieved = self.store.achieved(self.rows + offset)
         some = slice(None if info.size else 1)  # without info, all met goals earn the same
         best = reward(self.goals[some], self.goals[some], info[some])
         met: Array = reward(achieved, self.goals, info) >= best

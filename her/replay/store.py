@@ -9,6 +9,7 @@ from her.data import Episodes
 from her.envs.base import NO_PICTURE, Array
 from her.envs.outcome import Outcome
 from her.envs.spec import Spec
+from her.networks.coasting import Coasting
 from her.state import Ring, Stateful
 
 MOVED = 0.1  # an object has moved once it is this share of the way to a typical goal
@@ -64,6 +65,7 @@ class Store(Stateful):
         self.pictures = Ring(size, [("bytes", "u1", spec.picture_size)]) if spec.pictures else None
         self.steps, self.moved_steps = RowPool(size), RowPool(size)
         self.outcome = outcome
+        self.coasting: Coasting | None = None
         # Over episodes: their count, the task's goal, its square, and its distance from the start.
         self.goal_sums = np.zeros((4, spec.goal_size))
         self.whole_number_goals = True  # then no goal lies between two others
@@ -79,6 +81,20 @@ class Store(Stateful):
         """Where their episodes start, or what is left of one that is being overwritten."""
         first: Array = np.maximum(rows - self.rows.column("since", rows), self.rows.oldest)
         return first
+
+    def foresee(self, coasting: Coasting | None) -> None:
+        """`coasting` judges all rows from now on, and learns from them."""
+        self.coasting = coasting
+        if coasting and self.rows.written:
+            coasting.learn(self.rows[np.arange(self.rows.written)])
+
+    def achieved(self, rows: Array) -> Array:
+        """The goals that these rows count as achieving: for a sliding object, where it stops."""
+        position = self.rows.column("achieved_goal", rows)
+        if not self.coasting:
+            return position
+        rest: Array = self.coasting.rest(self.rows[rows]["observation"], position)
+        return rest
 
     def pictures_at(self, rows: Array) -> Array:
         return self.pictures[rows]["bytes"] if self.pictures else NO_PICTURE
@@ -102,6 +118,8 @@ class Store(Stateful):
         numbers = self.rows.written + np.flatnonzero(is_step)
         moved = np.repeat(self._note_goals(episodes), episodes.length)
         self.rows.append(rows)
+        if self.coasting:
+            self.coasting.learn(rows)
         if self.pictures:
             self.pictures.append(episodes.picture.view(self.pictures.table.dtype)[:, 0])
         self.steps.add(numbers, self.rows.oldest, len(rows))

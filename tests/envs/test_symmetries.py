@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from helpers import prepared
 
+import her
 from her.envs.gym import make_env
 from her.networks.inputs import GeometricInputs
 
@@ -31,7 +32,8 @@ def shove(name, env, matrix, seed):
         mujoco.mj_forward(robot.model, robot.data)
     actions = [[0, 0, -1, -1]] * (4 if name == "pick_and_place" else 0)
     actions += [[*matrix @ (0.4 * direction), 0, -1]] * 7
-    inputs = GeometricInputs(findings.spec, settings.env.knowledge)
+    coasting = her.load_policy(f"pretrained:{name}").view.coasting
+    inputs = GeometricInputs(findings.spec, settings.env.knowledge, coasting)
     seen = [findings.spec.flatten(env.step(np.float32(action))[0]) for action in actions]
     return inputs, np.concatenate([inputs(one)[0] for one in seen]), seen
 

@@ -56,8 +56,9 @@ def unbroken(tmp_path_factory):
             "train.warmup_steps=9",
         ],
         ["env=push", *SMALL, "eval.every=200", "eval.episodes=1", "train.warmup_steps=100"],
+        ["env=slide", *SMALL, "eval.every=320", "eval.episodes=1", "train.warmup_steps=0"],
     ],
-    ids=["ddpg", "td3", "tqc", "dqn", "push"],
+    ids=["ddpg", "td3", "tqc", "dqn", "push", "slide"],
 )
 def test_a_moved_and_extended_run_equals_an_unbroken_one(tmp_path, overrides):
     short = train(tmp_path / "short", *overrides, "train.steps=250", "checkpoint.every=60")
