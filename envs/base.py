@@ -96,6 +96,12 @@ class GoalRule(Protocol):
     def __call__(self, achieved: Array, desired: Array, info: Array, /) -> Array: ...
 
 
+def is_met(reward: GoalRule, achieved: Array, desired: Array, info: Array) -> Array:
+    """Whether each goal earns all that it can."""
+    met: Array = reward(achieved, desired, info) >= reward(desired, desired, info)
+    return met
+
+
 class Rules(NamedTuple):
     """How a task judges a transition under any goal."""
 

@@ -128,6 +128,7 @@ def build_trainer(
         reaching,
         curriculum,
         expert,
+        findings.rules.reward,
     )
     collector.steps = probe_steps
     assert settings.eval.every is not None

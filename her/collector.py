@@ -8,7 +8,9 @@ import numpy as np
 from her.agents.curriculum import Curriculum
 from her.agents.exploration import Explorer
 from her.data import Episodes
+from her.envs.base import GoalRule, is_met
 from her.networks.behaviour import Behaviour
+from her.networks.coasting import Coasting
 from her.networks.policy import Policy
 from her.reaching import Reaching
 from her.rollout import Takes
@@ -29,6 +31,18 @@ class Expert(NamedTuple):
         return self.share * max(0.0, 1 - step / self.steps)
 
 
+def settled(episodes: Episodes, coasting: Coasting, reward: GoalRule) -> Episodes:
+    """As if the object were at rest already, wherever it still slides."""
+    rows = np.concatenate  # of all episodes together
+    rest = coasting.rest(rows(episodes.observation), rows(episodes.achieved_goal))
+    rest = rest.reshape(episodes.achieved_goal.shape)
+    met = is_met(
+        reward, rows(rest[:, 1:]), rows(episodes.desired_goal[:, :-1]), rows(episodes.info)
+    )
+    success = np.where(met.reshape(episodes.success.shape), 1, episodes.success)
+    return episodes._replace(achieved_goal=rest, success=success)
+
+
 class Collector(Stateful):
     """A round is played while the learner works on the one before, by the policy from before
     that work. The lag is fixed, so a run does not depend on timing or on the number of workers.
@@ -46,9 +60,10 @@ class Collector(Stateful):
         reaching: Reaching | None,
         curriculum: Curriculum | None,
         expert: Expert | None,
+        reward: GoalRule,
     ) -> None:
         self.simulators, self.policy, self.seed = simulators, policy, seed
-        self.train, self.exploration = train, exploration
+        self.train, self.exploration, self.reward = train, exploration, reward
         self.reaching, self.curriculum, self.expert = reaching, curriculum, expert
         self.rounds = self.steps = 0
         self.recent = np.zeros((0, 2))  # the success and return of the latest episodes
@@ -60,11 +75,14 @@ class Collector(Stateful):
             self.policy = policy  # it may have copied demonstrations by now
         episodes = (self.playing or self._start()).result()
         self.rounds, self.steps, self.policy = self.rounds + 1, self.steps + episodes.steps, policy
-        results = np.stack([episodes.final_success, episodes.returns], axis=1)
+        coasting = policy.view.coasting
+        judged = settled(episodes, coasting, self.reward) if coasting else episodes
+        results = np.stack([judged.final_success, judged.returns], axis=1)
         self.recent = np.concatenate([self.recent, results])[-RECENT_EPISODES:]
-        for part in (self.reaching, self.curriculum):
-            if part:
-                part.observe(episodes)
+        if self.reaching:
+            self.reaching.observe(episodes)
+        if self.curriculum:
+            self.curriculum.observe(judged)
         self.playing = self._start()
         return episodes
 

@@ -2,7 +2,7 @@
 
 from her.agents.exploration import practice_goal
 from her.data import Episodes
-from her.envs.base import GoalRule
+from her.envs.base import GoalRule, is_met
 from her.state import Stateful
 
 NEAREST = 0.2
@@ -21,6 +21,6 @@ class Curriculum(Stateful):
     def observe(self, episodes: Episodes) -> None:
         last, info = episodes.last, episodes.info[:, 0]
         goal = practice_goal(episodes.first.achieved_goal, last.desired_goal, self.reach)
-        met = self.reward(last.achieved_goal, goal, info) >= self.reward(goal, goal, info)
+        met = is_met(self.reward, last.achieved_goal, goal, info)
         change = PACE * float((met - self.wanted_success).sum())
         self.reach = min(1.0, max(NEAREST, self.reach + change))

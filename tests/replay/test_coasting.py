@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import her
 from her.build import build_coasting, build_replay
+from her.collector import settled
 from her.envs.catalogue import make_envs
 from her.replay.store import row_type
 from her.rollout import Takes, play
@@ -91,6 +92,13 @@ def test_a_strike_is_rewarded_for_its_place_of_rest_before_the_puck_is_there(rep
     assert (is_rewarded == (np.linalg.norm(miss, axis=1) <= 0.05)).all()
     way_left = np.linalg.norm(after.achieved_goal - after.desired_goal, axis=1)
     assert np.median(way_left[is_rewarded]) > 0.15
+
+
+def test_an_episode_that_is_cut_short_counts_as_it_would_have_ended(replay, whole):
+    cut = strikes(range(100, 140), steps=16)
+    judged = settled(cut, replay.store.coasting, FINDINGS.rules.reward)
+    assert (cut.final_success == whole.final_success).mean() < 0.5
+    assert (judged.final_success == whole.final_success).mean() >= 0.85
 
 
 def test_a_run_learns_it_from_demonstrations_and_its_policy_carries_it(tmp_path, whole):
