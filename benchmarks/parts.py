@@ -19,6 +19,8 @@ from her.envs.graphics import offscreen_backend
 if TYPE_CHECKING:
     from her.trainer import Trainer
 
+UNTIL_EXIT = contextlib.ExitStack()
+
 
 def _fastest(work: Callable[[], object], number: int = 1) -> float:
     return min(timeit.repeat(work, number=number, repeat=3)) / number
@@ -26,8 +28,6 @@ def _fastest(work: Callable[[], object], number: int = 1) -> float:
 
 def _trainer(folder: str, *overrides: str) -> "Trainer":
     """With a round or more of episodes in its buffer."""
-    import torch
-
     from her.build import build_trainer
     from her.config import compose, to_settings
     from her.envs.catalogue import inspect_task
@@ -41,8 +41,7 @@ def _trainer(folder: str, *overrides: str) -> "Trainer":
     findings = inspect_task(settings.env)
     settings = fit(settings, findings)
     machine = choose_machine(settings, 2, None, bool(findings.spec.pictures))
-    torch.set_num_threads(machine.learner_threads)
-    torch.set_flush_denormal(True)
+    UNTIL_EXIT.enter_context(machine.learning())
     simulators = Simulators(settings.env, findings.spec, 1, 60)
     run = RunFolder(Path(folder))
     trainer = build_trainer(settings, findings, machine, simulators, run, None, Teaching())

@@ -4,11 +4,9 @@ import contextlib
 import logging
 import shlex
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
-
-from threadpoolctl import threadpool_limits
 
 from her.envs.catalogue import inspect_task
 from her.errors import HerError, Interrupted, require
@@ -77,7 +75,7 @@ def run_job(
         claim()
         teaching.keep(folder.checkpoint.folder)
         folder.rewind(saved)
-        with log_to_file(path / "her.log"), _learner_threads(machine.learner_threads):
+        with log_to_file(path / "her.log"), machine.learning():
             log.info("%s %s in %s", "Resuming" if saved else "Training", _name(settings), path)
             _train(trainer, settings, stop, in_sweep)
 
@@ -142,18 +140,3 @@ def _name(settings: Settings) -> str:
 def _command(verb: str, settings: Settings, folder: RunFolder) -> str:
     expert = settings.demonstrations.expert if verb == "resume" else None
     return shlex.join(["her", verb, str(folder.path), *code_named_by(settings.env.id, expert)])
-
-
-@contextlib.contextmanager
-def _learner_threads(threads: int) -> Iterator[None]:
-    import torch
-
-    before = torch.get_num_threads()
-    with threadpool_limits(1, "blas"):
-        torch.set_num_threads(threads)
-        torch.set_flush_denormal(True)  # Adam's moments for idle units would slow every step
-        try:
-            yield
-        finally:
-            torch.set_flush_denormal(False)
-            torch.set_num_threads(before)

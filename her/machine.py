@@ -1,9 +1,13 @@
 """How the learner uses this machine: its device, number format and threads."""
 
+import contextlib
 import logging
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
+from threadpoolctl import threadpool_limits
 
 from her.errors import HerError
 from her.settings import Settings
@@ -11,6 +15,7 @@ from her.settings import Settings
 log = logging.getLogger(__name__)
 BF16_PAYS = 256 * 128**2  # multiplications in one layer's product; below this, casts cost more
 SECOND_THREAD_PAYS = 256 * 256**2
+KEPT_BYTES = 31 * 2**20  # just under the most that glibc adapts to
 
 
 class Machine(NamedTuple):
@@ -25,6 +30,22 @@ class Machine(NamedTuple):
     @property
     def dtype(self) -> torch.dtype:
         return torch.bfloat16 if self.precision == "bf16" else torch.float32
+
+    @contextlib.contextmanager
+    def learning(self) -> Iterator[None]:
+        """Sets the process up for updates."""
+        # Once glibc has freed a block this large, it keeps smaller ones for the next update.
+        # Otherwise it returns them to the system, and page faults take a quarter of the time.
+        np.empty(KEPT_BYTES, np.uint8)
+        before = torch.get_num_threads()
+        with threadpool_limits(1, "blas"):
+            torch.set_num_threads(self.learner_threads)
+            torch.set_flush_denormal(True)  # Adam's moments for idle units would slow every step
+            try:
+                yield
+            finally:
+                torch.set_flush_denormal(False)
+                torch.set_num_threads(before)
 
 
 def has_native_bf16(device: str) -> bool:
