@@ -96,7 +96,8 @@ class Agent(Stateful):
         rows = self._encode(batch)
         if self.perception and batch.recalled:
             return [self.perception.see(rows, *batch.recalled, copying=any(self.imitation))]
-        return map(Minibatch, *(column.split(self.settings.batch_size) for column in rows))
+        columns = (column for column in rows if column is not None)
+        return map(Minibatch, *(column.split(self.settings.batch_size) for column in columns))
 
     def _move_targets(self) -> None:
         rate = self.settings.target_rate

@@ -29,6 +29,7 @@ class Minibatch(NamedTuple):
     discount: Tensor
     weight: Tensor
     exemplary: Tensor
+    targets: Tensor | None = None  # for DQN: [rows, actions], by the action that comes next
 
 
 @dataclass

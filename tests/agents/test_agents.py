@@ -4,7 +4,6 @@ import torch
 from helpers import POINT, fresh, prepared
 from torch import distributions
 
-from her.agents.dqn import action_values
 from her.agents.optimiser import Adam
 from her.agents.tqc import TruncatedQuantiles
 from her.machine import choose_machine
@@ -42,17 +41,24 @@ def test_the_td_error_follows_its_equation_and_targets_are_bounded(name):
 
 
 def test_dqn_chooses_with_the_trained_network_and_values_with_the_frozen_one():
-    agent, replay = fresh("env=bitflip", "env.bits=5", "agent=dqn", "agent.learning_rate=0.05")
-    rows, every = agent._encode(replay.sample(64)), torch.arange(64)
-    with torch.no_grad():
-        now, later = (action_values(agent.acting.online, x) for x in (rows.before, rows.after))
-        frozen = action_values(agent.acting.target, rows.after)
-        assert (later.argmax(1) != frozen.argmax(1)).any()
-        target = rows.reward[:, 0] + rows.discount[:, 0] * frozen[every, later.argmax(1)]
-        torch.testing.assert_close(now.mean(1), agent.acting.online(rows.before)[:, -1])
-    error, logged = agent.update(rows, 1.0)
-    torch.testing.assert_close(error, target.clamp(-10, 0) - now[every, rows.action[:, 0].long()])
-    torch.testing.assert_close(logged["train/max_q"], now.amax(1))
+    options = "agent.learning_rate=0.05", "agent.batch_size=64", "agent.target_every=4"
+    agent, replay = fresh("env=bitflip", "env.bits=5", "agent=dqn", *options)
+    every, action_values, disagreements = torch.arange(64), agent.action_values, 0
+    for rows in agent._minibatches(replay.sample(64 * 9)):  # over two moves of the frozen one
+        with torch.no_grad():
+            now, later = (action_values(agent.acting.online, x) for x in (rows.before, rows.after))
+            frozen = action_values(agent.acting.target, rows.after)
+            target = rows.reward[:, 0] + rows.discount[:, 0] * frozen[every, later.argmax(1)]
+            torch.testing.assert_close(now.mean(1), agent.acting.online(rows.before)[:, -1])
+        disagreements += (later.argmax(1) != frozen.argmax(1)).sum()
+        error, logged = agent.update(rows, 1.0)
+        taken = now[every, rows.action[:, 0].long()]
+        torch.testing.assert_close(error, target.clamp(-10, 0) - taken)
+        torch.testing.assert_close(logged["train/max_q"], now.amax(1))
+        agent.updates += 1
+        if agent.updates % 4 == 0:
+            agent.acting.move_target(1.0)
+    assert disagreements
 
 
 def test_sacs_log_density_matches_torch_distributions():
