@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from fnmatch import fnmatch
 from functools import partial
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from benchmarks import results
@@ -17,6 +18,7 @@ from her.runs.reading import read_metrics
 # The peer's sizes and schedule: it also moves its targets and its actor on every update.
 LARGE = "agent.width=256 agent.depth=3 agent.batch_size=256 agent.layer_norm=false"
 LIKE_THE_PEER = f"{LARGE} agent.smooth_critic=false agent.target_every=1 train.updates_per_step=1"
+ROUNDS = 5
 
 
 def _job(module: str, *arguments: str) -> Any:
@@ -40,14 +42,17 @@ def updates_per_second(agent: str, scratch: Path) -> Result:
     same = f"env=gym env.id={task} agent={agent} {LIKE_THE_PEER}".split()
     every = {"td3": 2, "dqn": 10_000}.get(agent, 1)  # the peer's own exceptions
     same += [f"agent.actor_every={every}", f"agent.target_every={every}"]
-    ours, in_fp32 = (
-        _job("parts", "learner", *same, f"agent.precision={p}") for p in ("auto", "fp32")
-    )
-    return {
-        "ours": ours["updates_per_second"],
-        "ours_fp32": in_fp32["updates_per_second"],
-        "peer": _job("peer", "updates_per_second", agent, task),
-    }
+
+    def ours(precision: str) -> Any:
+        return _job("parts", "learner", *same, f"agent.precision={precision}")["updates_per_second"]
+
+    # In turn, so that the machine's moods fall on all alike.
+    rounds = [
+        (ours("auto"), ours("fp32"), _job("peer", "updates_per_second", agent, task))
+        for _ in range(ROUNDS)
+    ]
+    medians = map(median, zip(*rounds, strict=True))
+    return dict(zip(("ours", "ours_fp32", "peer"), medians, strict=True)) | {"rounds": rounds}
 
 
 def share_of_peak(scratch: Path) -> Result:
