@@ -20,6 +20,7 @@ train:
   threads: null  # the cores that this run may use; null: its share of the machine
   round_episodes: 2  # episodes played between two stretches of learning
   episode_steps: null  # cut training episodes short; evaluation always plays them whole
+  strike_steps: null  # stands in for a null episode_steps, if the run uses env.knowledge.coasts
   patience: null  # also cut them this long after their best reward; 0: never; null: 50 if dense goals
   warmup_steps: 500  # random actions, before any update
   updates_per_step: null  # gradient steps for each environment step; null: 1.5, or 3 with goals

@@ -22,7 +22,7 @@ from her.envs.outcome import Outcome
 from her.envs.spec import Spec
 from her.errors import HerError
 from her.evaluation import Evaluator
-from her.fit import episode_steps, needs_encoder
+from her.fit import episode_steps, foresees_rest, needs_encoder
 from her.learner import Learner
 from her.machine import Machine
 from her.networks.coasting import Coasting
@@ -71,8 +71,7 @@ def build_replay(settings: Settings, findings: Findings) -> ReplayBuffer:
 
 def build_coasting(settings: Settings) -> Coasting | None:
     known = settings.env.knowledge
-    is_used = settings.agent.inputs == "geometric" and known and known.coasts
-    return Coasting(known.gripper, known.coasts) if known and is_used else None
+    return Coasting(known.gripper, known.coasts) if known and foresees_rest(settings) else None
 
 
 def build_trainer(

@@ -31,6 +31,11 @@ def needs_encoder(settings: Settings, spec: Spec) -> bool:
     return spec.hides_state or settings.encoder.remembers
 
 
+def foresees_rest(settings: Settings) -> bool:
+    known = settings.env.knowledge
+    return bool(settings.agent.inputs == "geometric" and known and known.coasts)
+
+
 def require_memory(what: str, rows: int, spec: Spec) -> None:
     needed = rows * (row_type(spec).itemsize + spec.picture_size + POOL_BYTES)
     if needed > (memory := psutil.virtual_memory().total):
@@ -62,10 +67,11 @@ def fit(settings: Settings, findings: Findings) -> Settings:
             " env.shows_goal=false."
         )
 
+    # In this order: the inputs decide how long episodes are, and that what the buffer must hold.
+    settings = dataclasses.replace(settings, agent=_fit_agent(settings, findings))
+    settings = dataclasses.replace(settings, train=_fit_train(settings, findings))
     return dataclasses.replace(
         settings,
-        train=_fit_train(settings, findings),
-        agent=_fit_agent(settings, findings),
         encoder=_fit_encoder(settings, spec),
         exploration=_fit_exploration(settings),
         replay=_fit_replay(settings, findings),
@@ -82,7 +88,10 @@ def _filled(section: Section, **usual: Any) -> Section:
 def _fit_train(settings: Settings, findings: Findings) -> TrainSettings:
     # Relabelling gets more out of each step. A dense reward tells when an episode has strayed.
     updates = 3.0 if findings.spec.goal_size else 1.5
-    return _filled(settings.train, updates_per_step=updates, patience=50 * findings.has_dense_goals)
+    patience = 50 * findings.has_dense_goals
+    train = _filled(settings.train, updates_per_step=updates, patience=patience)
+    # A run that cannot foresee where a strike ends must wait to see it.
+    return _filled(train, episode_steps=train.strike_steps) if foresees_rest(settings) else train
 
 
 def _fit_agent(settings: Settings, findings: Findings) -> AgentSettings:

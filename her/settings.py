@@ -34,6 +34,7 @@ class TrainSettings:
     threads: int | None = within(1, 1024)
     round_episodes: int = within(1, 10_000)
     episode_steps: int | None = within(1)
+    strike_steps: int | None = within(1)
     patience: int | None = within(0)
     warmup_steps: int = within(0)
     updates_per_step: float | None = within(0, 1000, above=True)

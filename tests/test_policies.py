@@ -19,7 +19,7 @@ from her.commands import export
 from her.commands.eval import wilson_interval
 from her.runs.policies import find_policy
 
-BUNDLED = {"reach": 0.99, "push": 0.99, "pick_and_place": 0.99, "slide": 0.85}
+BUNDLED = {"reach": 0.99, "push": 0.99, "pick_and_place": 0.99, "slide": 0.95}
 
 
 @pytest.mark.parametrize(("name", "wanted"), BUNDLED.items())

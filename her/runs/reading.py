@@ -32,7 +32,7 @@ ADDED: dict[str, Record] = {
         "features": 64, "shift": 0.025, "learning_rate": 0.001, "privileged_critic": None,
         "pixel_change": 0.0, "reward_prediction": 0.0,
     },
-    "train": {"patience": 0},
+    "train": {"patience": 0, "strike_steps": None},
     "demonstrations": {"advice_weight": 0.0},
 }  # fmt: skip
 

@@ -116,3 +116,17 @@ def test_a_frozen_policy_keeps_what_it_knew():
     agent.coasting.learn(slide(np.array([0.03, 0.0]), 0.002))
     assert (policy.act(seen) == before).all()
     assert (agent.policy().act(seen) != before).any()
+
+
+@pytest.mark.parametrize(
+    ("change", "steps"),
+    [
+        ("seed=0", 16),
+        ("train.episode_steps=30", 30),
+        ("agent.inputs=relative", None),
+        ("encoder.history=2", None),
+        ("env.knowledge.coasts=[]", None),
+    ],
+)
+def test_only_a_run_that_foresees_the_rest_ends_its_episodes_at_the_strike(change, steps):
+    assert prepared("env=slide", change)[0].train.episode_steps == steps

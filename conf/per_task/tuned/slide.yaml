@@ -2,7 +2,7 @@
 train:
   steps: 250000  # 90% comes in about half of this
   round_episodes: 10  # 160 steps
-  episode_steps: 16  # a strike is judged by where the puck will stop, with no need to wait
+  strike_steps: 16  # a strike is judged by where the puck will stop, with no need to wait
   warmup_steps: 300  # the guide learns to reach meanwhile
   updates_per_step: 0.5  # more strikes help more than more updates
 eval:
