@@ -47,11 +47,11 @@ FOR_THE_HAND = """
     agent.width=128 agent.action_penalty=0.3 train.updates_per_step=1.5
     replay.jitter=0 replay.nearby_share=0 replay.return_steps=1
 """
-EASY = "reach", "push", "pick_and_place"
+EASY = {"reach": FIVE, "push": LATEST, "pick_and_place": FIVE}
 WHOLE_BUDGET = "train.stop_at=null"
 CASES = {
-    **{task: Case(f"env={task} {SOLVED}", FIVE, cores=2, episodes=200) for task in EASY},
-    **{f"{task}.end": Case(WHOLE_BUDGET, FIVE, episodes=200, continues=task) for task in EASY},
+    **{task: Case(f"env={task} {SOLVED}", EASY[task], cores=2, episodes=200) for task in EASY},
+    **{f"{t}.end": Case(WHOLE_BUDGET, EASY[t], episodes=200, continues=t) for t in EASY},
     "slide": Case(f"env=slide {SOLVED}", LATEST[:3], episodes=300),
     "slide.end": Case(WHOLE_BUDGET, LATEST[:3], episodes=300, continues="slide"),
     "slide.long": Case("train.steps=1000000", LATEST[:1], episodes=300, continues="slide.end"),

@@ -200,7 +200,10 @@ def validate(settings: Settings) -> None:
     _check_ranges(settings, "")
     agent, replay = settings.agent, settings.replay
     if replay.hindsight_share + replay.task_goal_share > 1 + 1e-9:
-        raise HerError("replay.hindsight_share and replay.task_goal_share add up to more than 1")
+        raise HerError(
+            f"replay.hindsight_share={replay.hindsight_share:g} and"
+            f" replay.task_goal_share={replay.task_goal_share:g} add up to more than 1; lower one"
+        )
     if agent.dropped_quantiles >= agent.quantiles:
         raise HerError("agent.dropped_quantiles must be below agent.quantiles")
     if settings.demonstrations.advice_weight and not settings.demonstrations.expert:

@@ -23,7 +23,7 @@ from her.config import compose, to_settings
         ("replay.strategy=past", "replay.strategy must be one of future"),
         ("replay.capacity=10", "replay.capacity=10 is smaller than one episode"),
         ("replay.capacity=100000000000", "replay.capacity.* needs .* GB"),
-        ("replay.hindsight_share=1", "add up to more than 1"),
+        ("replay.hindsight_share=1", "task_goal_share=0.1 add up to more than 1"),
         ("agent=dqn", "use agent=ddpg"),
         ("env=bitflip agent=sac", "use agent=dqn"),
         ("env=bitflip env.bits=0", "env.bits"),

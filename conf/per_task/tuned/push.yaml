@@ -14,4 +14,7 @@ exploration:
   hold_steps: 1  # new noise on every step
   guide_steps: 2500  # by then the policy finds the block by itself
 replay:
+  hindsight_share: 0.4  # these make a lucky flick look sure, and real goals correct that
+  task_goal_share: 0.4  # so the policy less often loses the block over the edge
+  nearby_share: 0.1  # real goals are near misses already
   return_steps: 2  # there is no grasp that a random step could spoil
