@@ -2,12 +2,13 @@
 
 import contextlib
 import json
+import math
 import os
 import sys
 import tempfile
 import time
 import timeit
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -50,6 +51,10 @@ def _trainer(folder: str, *overrides: str) -> "Trainer":
     return trainer
 
 
+def _product_flops(rows: Sequence[int], weight: Sequence[int], *_: object, **__: object) -> int:
+    return 2 * math.prod(rows) * weight[0]
+
+
 def learner(*overrides: str) -> dict[str, float]:
     """Updates a second, sampling included, and their share of the matrix-product peak."""
     import torch
@@ -57,7 +62,8 @@ def learner(*overrides: str) -> dict[str, float]:
 
     learner = _trainer(".", *overrides).learner
     agent, learner.steps = learner.agent, 10**9  # so that updates are always owed
-    with FlopCounterMode(display=False) as counter:
+    wide_layers = {torch.ops.mkldnn._linear_pointwise: _product_flops}  # unknown to the counter
+    with FlopCounterMode(display=False, custom_mapping=wide_layers) as counter:
         learner.update()
     updates, seconds = agent.updates, _fastest(learner.update, 5)
     square = torch.ones(1024, 1024, dtype=agent.bench.dtype)
