@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 FIVE, THREE = (30, 31, 32, 33, 34), (30, 31, 32)  # settings were tuned on others
+TEN = tuple(range(30, 40))  # likewise
 LATE = (40, 41, 42)  # likewise, and unseen when the settings last changed
 LATEST = (50, 51, 52, 53, 54)  # likewise, for Push and Slide
 EARLY = (10, 11, 12)  # as good, for cases whose settings have not changed since
@@ -19,6 +20,7 @@ class Case(NamedTuple):
     shown: int = 0  # episodes of the task's scripted controller to learn from
 
 
+PLAIN_SAMPLING = "replay.moved_share=0 replay.met_weight=1 replay.jitter=0 replay.nearby_share=0"
 ABLATIONS = {
     "all": "",
     "no-knowledge": "agent.inputs=relative agent.mirror=false",
@@ -29,6 +31,8 @@ ABLATIONS = {
     "no-moved-priority": "replay.moved_share=0",
     "met-goals-in-full": "replay.met_weight=1",
     "no-goal-scatter": "replay.jitter=0 replay.nearby_share=0",
+    "plain-sampling": PLAIN_SAMPLING,
+    "plain-sampling-no-guide": f"{PLAIN_SAMPLING} exploration.guide_share=0",
     "no-task-goals": "replay.task_goal_share=0",
     "with-balance": "replay.rewarded_share=0.3",
     "with-error-priority": "replay.error_priority=0.6",
@@ -61,7 +65,7 @@ CASES = {
     "paper.reach": Case(f"recipe=paper {SOLVED}", EARLY),
     "paper.reach-no-hindsight": Case(f"recipe=paper replay.strategy=none {SOLVED}", EARLY),
     **{
-        f"ablation.{name}": Case(f"env=push train.steps=1000 eval.episodes=0 {change}")
+        f"ablation.{name}": Case(f"env=push train.steps=1000 eval.episodes=0 {change}", TEN)
         for name, change in ABLATIONS.items()
     },
     **{
