@@ -39,7 +39,7 @@ class MLP(nn.Module):
     def forward(self, inputs: Tensor, fixed: bool = False) -> Tensor:
         """From [rows, sizes[0]] to [rows, sizes[-1]]. If `fixed`, only inputs will need a slope."""
         hidden = inputs.to(self.dtype)
-        is_wide = wide.suits(len(self.layers[0][1]), inputs)
+        is_wide = wide.suits(len(self.layers[0][1]), hidden)
         is_fused = is_wide and not self.scales and self.activation is torch.relu_
         for index, (weight, bias) in enumerate(self.hidden_layers):
             if is_wide:

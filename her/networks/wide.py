@@ -9,7 +9,9 @@ WIDE = 256  # in narrower layers, a call from Python costs more than it saves
 
 
 def suits(width: int, inputs: Tensor) -> bool:
-    return width >= WIDE and inputs.is_cpu and torch.backends.mkldnn.is_available()
+    if width < WIDE or not inputs.is_cpu or not torch.backends.mkldnn.is_available():
+        return False
+    return inputs.dtype == torch.float32 or bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
 
 
 def _product(
