@@ -1,4 +1,4 @@
-"""A wide layer through oneDNN, whose fp32 products are twice as fast as torch's default on AMD."""
+"""A wide layer through oneDNN, whose fp32 products use AVX-512 on AMD, as torch's own do not."""
 
 from typing import Any
 
@@ -6,12 +6,12 @@ import torch
 from torch import Tensor
 
 WIDE = 256  # in narrower layers, a call from Python costs more than it saves
+# Without AVX-512, oneDNN is the slower of the two, and has no bf16.
+GAINS = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
 
 
 def suits(width: int, inputs: Tensor) -> bool:
-    if width < WIDE or not inputs.is_cpu or not torch.backends.mkldnn.is_available():
-        return False
-    return inputs.dtype == torch.float32 or bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
+    return GAINS and width >= WIDE and inputs.is_cpu
 
 
 def _product(

@@ -1,7 +1,9 @@
+import os
+
 import numpy as np
 import pytest
 import torch
-from helpers import POINT, fresh, prepared
+from helpers import POINT, TOY, command, fresh, prepared
 from torch import distributions
 
 from her.agents.optimiser import Adam
@@ -129,6 +131,8 @@ def test_bf16_agrees_with_fp32_and_keeps_values_in_fp32():
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16], ids=str)
 @pytest.mark.parametrize("fancy", [False, True], ids=["relu", "norm and silu"])
 def test_wide_layers_give_the_values_and_slopes_of_torchs_own(monkeypatch, dtype, fancy):
+    if dtype == torch.bfloat16 and not wide.GAINS:
+        pytest.skip("needs AVX-512")
     torch.manual_seed(0)
     network, inputs = MLP([5, 256, 256, 2], fancy, fancy, dtype), torch.randn(9, 5).requires_grad_()
     copies = network.lower_precision()
@@ -138,10 +142,18 @@ def test_wide_layers_give_the_values_and_slopes_of_torchs_own(monkeypatch, dtype
         outputs, fixed = network(inputs).square().sum(), network(inputs, True).square().sum()
         return outputs, *torch.autograd.grad(outputs, leaves), *torch.autograd.grad(fixed, inputs)
 
+    if dtype == torch.float32:  # works, if more slowly, on any processor
+        monkeypatch.setattr(wide, "GAINS", True)
     ours = slopes()
-    monkeypatch.setattr(wide, "WIDE", 1000)
+    monkeypatch.setattr(wide, "GAINS", False)
     for one, other in zip(ours, slopes(), strict=True):
         assert (one - other).norm() < (1e-5 if dtype == torch.float32 else 0.03) * other.norm()
+
+
+def test_wide_bf16_layers_train_on_a_processor_without_avx512():
+    older = os.environ | {"ATEN_CPU_CAPABILITY": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2"}
+    wide_layers = "agent.width=256", "agent.precision=bf16", "train.steps=60"
+    assert "Saved in" in command("train", *TOY, *wide_layers, env=older).stdout
 
 
 @pytest.mark.parametrize(("name", "judges"), [("td3", 1), ("sac", 2)])
