@@ -19,6 +19,7 @@ from her.runs.reading import read_metrics
 LARGE = "agent.width=256 agent.depth=3 agent.batch_size=256 agent.layer_norm=false"
 LIKE_THE_PEER = f"{LARGE} agent.smooth_critic=false agent.target_every=1 train.updates_per_step=1"
 ROUNDS = 5
+AGENTS = "ddpg", "td3", "sac", "tqc", "dqn"
 
 
 def _job(module: str, *arguments: str) -> Any:
@@ -37,7 +38,7 @@ def steps_per_second(scratch: Path) -> Result:
     return {"ours": ours("auto"), "ours_fp32": ours("fp32"), "peer": peer}
 
 
-def updates_per_second(agent: str, scratch: Path) -> Result:
+def updates_per_second(agent: str, precisions: dict[str, str], scratch: Path) -> Result:
     task = "CartPole-v1" if agent == "dqn" else "Pendulum-v1"
     same = f"env=gym env.id={task} agent={agent} {LIKE_THE_PEER}".split()
     every = {"td3": 2, "dqn": 10_000}.get(agent, 1)  # the peer's own exceptions
@@ -48,11 +49,11 @@ def updates_per_second(agent: str, scratch: Path) -> Result:
 
     # In turn, so that the machine's moods fall on all alike.
     rounds = [
-        (ours("auto"), ours("fp32"), _job("peer", "updates_per_second", agent, task))
+        (*map(ours, precisions.values()), _job("peer", "updates_per_second", agent, task))
         for _ in range(ROUNDS)
     ]
     medians = map(median, zip(*rounds, strict=True))
-    return dict(zip(("ours", "ours_fp32", "peer"), medians, strict=True)) | {"rounds": rounds}
+    return dict(zip((*precisions, "peer"), medians, strict=True)) | {"rounds": rounds}
 
 
 def share_of_peak(scratch: Path) -> Result:
@@ -109,17 +110,23 @@ def sweep(scratch: Path) -> Result:
 MEASURES: dict[str, Callable[[Path], Result]] = {
     **{m.__name__: m for m in (steps_per_second, share_of_peak, reach, predict, render)},
     **{m.__name__: m for m in (video, sweep, commands, training, from_python)},
-    **{
-        f"updates.{a}": partial(updates_per_second, a) for a in ("ddpg", "td3", "sac", "tqc", "dqn")
-    },
     **{f"pendulum.{a}": partial(pendulum, a) for a in ("ddpg", "td3", "sac", "tqc")},
     **{f"buffer.{rows}": partial(buffer, rows) for rows in (1_000_000, 10_000_000)},
 }
 
 
+def particular_measures() -> dict[str, Callable[[Path], Result]]:
+    """Those that need this kind of machine."""
+    if _job("parts", "has_bf16"):
+        name, precisions = "updates", {"ours": "auto", "ours_fp32": "fp32"}
+    else:
+        name, precisions = "without_bf16", {"ours": "auto"}
+    return {f"{name}.{agent}": partial(updates_per_second, agent, precisions) for agent in AGENTS}
+
+
 def main(patterns: Sequence[str]) -> None:
     done = {result["measure"] for result in results.read("speed")}
-    for name, measure in MEASURES.items():
+    for name, measure in (MEASURES | particular_measures()).items():
         if name not in done and any(fnmatch(name, pattern) for pattern in patterns):
             with tempfile.TemporaryDirectory() as scratch:
                 figures = json.dumps(measure(Path(scratch)))

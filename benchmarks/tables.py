@@ -82,7 +82,7 @@ def learning_tables(cases: Runs, peer_rate: float) -> dict[str, str]:
 
 def speed_tables(speed: dict[str, Result]) -> dict[str, str]:
     def rates(name: str, result: Result) -> list[object]:
-        ours = (result[key] for key in ("ours", "ours_fp32"))
+        ours = (result[key] for key in result if key.startswith("ours"))
         beside = (f"{rate:,.0f} ({rate / result['peer']:.1f}×)" for rate in ours)  # noqa: RUF001
         return [name, f"{result['peer']:,.0f}", *beside]
 
@@ -146,6 +146,10 @@ def speed_tables(speed: dict[str, Result]) -> dict[str, str]:
     calls: Rows = [[call, *pair] for call, pair in figures("from_python").items()]
     return {
         "throughput": table("each second|peer|ours|ours in fp32", throughput),
+        "without_bf16": table(
+            "updates a second|peer|ours",
+            [rates(agent.upper(), r) for agent, r in named("without_bf16.").items()],
+        ),
         "durations": table("what is compared|first|second|ratio", durations),
         "peak": table("sizes|updates a second|GFLOP/s|peak|share", peaks),
         "buffer": table(
