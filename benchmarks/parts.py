@@ -38,7 +38,7 @@ def _trainer(folder: str, *overrides: str) -> "Trainer":
     from her.simulators import Simulators
     from her.teaching import Teaching
 
-    settings = to_settings(compose([*overrides, "device=cpu"]))
+    settings = to_settings(compose(["device=cpu", *overrides]))
     findings = inspect_task(settings.env)
     settings = fit(settings, findings)
     machine = choose_machine(settings, 2, None, bool(findings.spec.pictures))
@@ -49,6 +49,12 @@ def _trainer(folder: str, *overrides: str) -> "Trainer":
     while trainer.steps < 500:
         trainer.learner.store(trainer.collector.next_round(trainer.learner.agent.policy()))
     return trainer
+
+
+def has_bf16() -> bool:
+    from her.machine import has_native_bf16
+
+    return has_native_bf16("cpu")
 
 
 def _product_flops(rows: Sequence[int], weight: Sequence[int], *_: object, **__: object) -> int:
@@ -72,6 +78,22 @@ def learner(*overrides: str) -> dict[str, float]:
         "updates_per_second": updates / seconds,
         "gigaflops": counter.get_total_flops() / seconds / 1e9,
         "peak_gigaflops": peak / 1e9,
+    }
+
+
+def gpu_learner(*overrides: str) -> dict[str, float]:
+    """Updates a second, and the share of that time in which the processor draws the rows."""
+    learner = _trainer(".", *overrides, "device=cuda").learner
+    agent, learner.steps = learner.agent, 10**9
+    learner.update()
+    updates, seconds = agent.updates, _fastest(learner.update, 5)
+    rows = updates * agent.settings.batch_size
+    sampling = _fastest(lambda: learner.replay.sample(rows), 5)
+    agent.recorder = None
+    return {
+        "gpu": updates / seconds,
+        "no_graphs": updates / _fastest(learner.update, 5),
+        "sampling_share": sampling / seconds,
     }
 
 

@@ -38,7 +38,8 @@ class Machine(NamedTuple):
         # Otherwise it returns them to the system, and page faults take a quarter of the time.
         np.empty(KEPT_BYTES, np.uint8)
         before = torch.get_num_threads()
-        with threadpool_limits(1, "blas"):
+        repeatable = torch.backends.cudnn.flags(enabled=True, deterministic=True)
+        with threadpool_limits(1, "blas"), repeatable:
             torch.set_num_threads(self.learner_threads)
             torch.set_flush_denormal(True)  # Adam's moments for idle units would slow every step
             try:

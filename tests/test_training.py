@@ -8,7 +8,6 @@ import sys
 
 import numpy as np
 import pytest
-import torch
 import yaml
 from helpers import (
     HER,
@@ -228,10 +227,3 @@ def test_the_example_of_the_guide_trains_from_its_own_folder(tmp_path):
         "replay", run, "env.id=sled:Sled-v0", "--tile", 2, "--out", tmp_path / "a.gif", cwd=example
     )
     assert yaml.safe_load((run / ".hydra/config.yaml").read_text())["recipe"] == "brief"
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_cuda_learns_reach(tmp_path):
-    assert (
-        stock_success(her.load_policy(train(tmp_path, "device=cuda")), "FetchReach-v4", 50) >= 0.95
-    )

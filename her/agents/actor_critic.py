@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from her.agents.core import Agent
-from her.agents.optimiser import Trained
+from her.agents.optimiser import Pace, Trained
 from her.agents.perception import Perception
 from her.agents.workbench import Diagnostics, Minibatch, Workbench
 from her.envs.base import Task
@@ -28,7 +28,7 @@ class Actor(Protocol):
         """The action whose value is bootstrapped, and a bonus on that value."""
         ...
 
-    def improve(self, inputs: Tensor, judge: Judge, pace: float) -> Diagnostics:
+    def improve(self, inputs: Tensor, judge: Judge, pace: Pace) -> Diagnostics:
         """One step towards actions that `judge` values higher."""
         ...
 
@@ -85,7 +85,7 @@ class ActorCritic(Agent):
         members = [bench.mlp(*sizes, is_critic=True) for _ in range(settings.critics)]
         self.critic = Trained(Critics(members), settings.learning_rate)
 
-    def update(self, rows: Minibatch, pace: float) -> tuple[Tensor, Diagnostics]:
+    def update(self, rows: Minibatch, pace: Pace) -> tuple[Tensor, Diagnostics]:
         with torch.no_grad():
             next_action, bonus = self.actor.next_action(rows.sensed_after)
             next_value = self.estimator.cautious(self.critic.target(rows.after, next_action))
@@ -95,7 +95,7 @@ class ActorCritic(Agent):
         self.critic.minimise(loss, pace, rows.before)
 
         diagnostics = {"loss/critic": loss, "train/q": value}
-        if self.updates % self.settings.actor_every == 0 and self.updates >= self.actor_waits:
+        if self.actor_is_due:
             judge = partial(self._judge, rows, value)
             diagnostics |= self.actor.improve(rows.sensed_before, judge, pace)
         return target.mean(dim=1) - value.detach().mean(dim=(1, 2)), diagnostics
@@ -106,7 +106,7 @@ class ActorCritic(Agent):
         if not any(imitation):
             return self.values(self.critic.online, rows.before, action)
         distance = rows.exemplary * (action - rows.example).square().sum(dim=1, keepdim=True)
-        if self.updates < imitation.updates:
+        if self.only_copies:
             return -CLONING * distance
         value = self.values(self.critic.online, rows.before, action)
         is_outdone = True if imitation.adviser else self.estimator.expected(taken_value) > value

@@ -9,8 +9,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from her.agents.optimiser import Trained
+from her.agents.optimiser import Pace, Trained
 from her.agents.perception import Perception
+from her.agents.recorder import Recorder
 from her.agents.workbench import Diagnostics, Minibatch, Workbench
 from her.data import Batch, Episodes
 from her.envs.base import Array, Task
@@ -58,8 +59,20 @@ class Agent(Stateful):
         self.updates = self.actor_waits = 0
         self.imitation = Imitation()
         self.reward_range = [0.0, 0.0]
+        self._bounds = torch.zeros(2, device=bench.device)
+        # What an encoder reads changes in shape from one batch to the next.
+        is_recorded = bench.device.type == "cuda" and not perception
+        self.recorder = Recorder(self.update, bench) if is_recorded else None
 
-    def update(self, rows: Minibatch, pace: float) -> tuple[Tensor, Diagnostics]:
+    @property
+    def actor_is_due(self) -> bool:
+        return self.updates % self.settings.actor_every == 0 and self.updates >= self.actor_waits
+
+    @property
+    def only_copies(self) -> bool:
+        return self.updates < self.imitation.updates
+
+    def update(self, rows: Minibatch, pace: Pace) -> tuple[Tensor, Diagnostics]:
         """One gradient step. Returns each row's TD error, and what to log."""
         raise NotImplementedError
 
@@ -69,14 +82,19 @@ class Agent(Stateful):
 
     def learn(self, batch: Batch) -> tuple[Array, dict[str, float]]:
         """One update for every `batch_size` rows. Encoding them together is much cheaper."""
-        (low, high), (lowest, highest) = batch.reward_range, self.reward_range
-        self.reward_range = [min(low, lowest), max(high, highest)]
+        self._widen_bounds(*batch.reward_range)
         if self.updates == 0 and self.settings.pessimistic_start and self.spec.goal_size:
             self._start_low(batch)
         settings, errors, logged = self.settings, [], {}
+        self.bench.seed_noise()
         for rows in self._minibatches(batch):
             pace = 1 / (1 + self.updates / (settings.settle_updates or math.inf))
-            error, diagnostics = self.update(rows, pace)
+            if self.recorder:
+                error, diagnostics = self.recorder(
+                    rows, pace, branches=(self.actor_is_due, self.only_copies)
+                )
+            else:
+                error, diagnostics = self.update(rows, pace)
             errors.append(error)
             logged.update(diagnostics)
             if self.perception and self.updates >= self.actor_waits:
@@ -110,11 +128,15 @@ class Agent(Stateful):
         if self.perception and self.perception.trained:
             self.perception.trained.move_target(rate)
 
+    def _widen_bounds(self, low: float, high: float) -> None:
+        assert self.settings.discount is not None
+        self.reward_range = [min(low, self.reward_range[0]), max(high, self.reward_range[1])]
+        returns = np.array(self.reward_range) / (1 - self.settings.discount)
+        self._bounds.copy_(self.bench.tensor(returns))
+
     def bounded(self, values: Tensor) -> Tensor:
         """No return lies outside what the lowest and highest rewards add up to."""
-        assert self.settings.discount is not None
-        low, high = (reward / (1 - self.settings.discount) for reward in self.reward_range)
-        return values.clamp(low, high)
+        return values.clamp(*self._bounds.unbind())
 
     def policy(self, averaged: bool = False) -> Policy:
         """A frozen copy; `averaged` takes the target network, which is steadier."""

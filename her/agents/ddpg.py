@@ -4,7 +4,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from her.agents.actor_critic import Judge
-from her.agents.optimiser import Trained
+from her.agents.optimiser import Pace, Trained
 from her.agents.workbench import Diagnostics, Workbench
 from her.state import Stateful
 
@@ -26,7 +26,7 @@ class DeterministicActor(Stateful):
             action = (action + noise).clamp(-1, 1)
         return action, 0.0
 
-    def improve(self, inputs: Tensor, judge: Judge, pace: float) -> Diagnostics:
+    def improve(self, inputs: Tensor, judge: Judge, pace: Pace) -> Diagnostics:
         drive = self.network.online(inputs)
         action, excess = drive.tanh(), functional.softshrink(drive, SATURATED)
         penalty = self.settings.action_penalty * action.square() + 0.1 * excess.square()

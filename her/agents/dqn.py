@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from her.agents.core import Agent
-from her.agents.optimiser import Trained
+from her.agents.optimiser import Pace, Trained
 from her.agents.perception import Perception
 from her.agents.workbench import Diagnostics, Minibatch, Workbench
 from her.data import Batch
@@ -43,7 +43,7 @@ class DQN(Agent):
         outputs = network.forward(inputs)
         return outputs[:, :-1] + outputs @ self._level
 
-    def update(self, rows: Minibatch, pace: float) -> tuple[Tensor, Diagnostics]:
+    def update(self, rows: Minibatch, pace: Pace) -> tuple[Tensor, Diagnostics]:
         online = self.acting.online
         assert rows.targets is not None
         with torch.no_grad():
@@ -69,7 +69,7 @@ class DQN(Agent):
 
     def _cloning_loss(self, rows: Minibatch, values: Tensor) -> Tensor | float:
         """A demonstrated action should lead every other by a margin (Hester et al. 2018)."""
-        if not (weight := 1 if self.updates < self.imitation.updates else self.imitation.weight):
+        if not (weight := 1 if self.only_copies else self.imitation.weight):
             return 0.0
         shown = rows.example.long()
         rivals = values + torch.full_like(values, MARGIN).scatter(1, shown, 0)

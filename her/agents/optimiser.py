@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from her.networks.mlp import MLP
 
 Network = TypeVar("Network", bound=nn.Module)
+Pace = float | Tensor  # a factor on the learning rate
 
 
 def _gather(parameters: list[Tensor]) -> Tensor:
@@ -31,7 +32,7 @@ class Adam:
         self.mean, self.square = torch.zeros_like(self.weights), torch.zeros_like(self.weights)
         self.steps = self.weights.new_zeros(())
 
-    def minimise(self, loss: Tensor, pace: float = 1.0, inputs: Tensor | None = None) -> None:
+    def minimise(self, loss: Tensor, pace: Pace = 1.0, inputs: Tensor | None = None) -> None:
         """One step on these parameters alone, at `pace` times the learning rate.
 
         `inputs` that ask for their slope get it too, for the encoder that made them.
@@ -71,7 +72,7 @@ class Trained(Adam, Generic[Network]):
         self.copies, self.target_copies = map(_lower_precision, (self.online, self.target))
         self.leaves = [self.copies.get(leaf, leaf) for leaf in self.leaves]
 
-    def minimise(self, loss: Tensor, pace: float = 1.0, inputs: Tensor | None = None) -> None:
+    def minimise(self, loss: Tensor, pace: Pace = 1.0, inputs: Tensor | None = None) -> None:
         super().minimise(loss, pace, inputs)
         _refresh(self.copies)
 

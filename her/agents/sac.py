@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from her.agents.actor_critic import Judge
-from her.agents.optimiser import Adam, Trained
+from her.agents.optimiser import Adam, Pace, Trained
 from her.agents.workbench import Diagnostics, Workbench
 from her.networks.policy import LOG_SPREAD_RANGE
 from her.state import Stateful
@@ -38,7 +38,7 @@ class MaximumEntropyActor(Stateful):
         action, log_density = self.sample(inputs)
         return action, -self.log_temperature.exp() * log_density
 
-    def improve(self, inputs: Tensor, judge: Judge, pace: float) -> Diagnostics:
+    def improve(self, inputs: Tensor, judge: Judge, pace: Pace) -> Diagnostics:
         action, log_density = self.sample(inputs)
         temperature, entropy = self.log_temperature.detach().exp(), -log_density.detach().mean()
         loss = (temperature * log_density - judge(action)).mean()

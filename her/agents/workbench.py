@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -58,5 +59,16 @@ class Workbench:
     def tensor(self, values: Array) -> Tensor:
         return torch.from_numpy(values.astype(np.float32, copy=False)).to(self.device)
 
+    @cached_property
+    def gpu_generator(self) -> torch.Generator:
+        return torch.Generator(self.device)
+
+    def seed_noise(self) -> None:
+        """A GPU draws its own. Seeded for each batch, it has no state for a checkpoint to keep."""
+        if self.device.type == "cuda":
+            self.gpu_generator.manual_seed(int(self.rng.integers(2**63)))
+
     def noise(self, like: Tensor) -> Tensor:
+        if like.is_cuda:
+            return torch.randn(like.shape, generator=self.gpu_generator, device=self.device)
         return self.tensor(self.rng.standard_normal(like.shape, np.float32))

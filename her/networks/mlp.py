@@ -39,7 +39,7 @@ class MLP(nn.Module):
     def forward(self, inputs: Tensor, fixed: bool = False) -> Tensor:
         """From [rows, sizes[0]] to [rows, sizes[-1]]. If `fixed`, only inputs will need a slope."""
         hidden = inputs.to(self.dtype)
-        is_wide = wide.suits(len(self.layers[0][1]), hidden)
+        is_wide = wide.suits(len(self.layers[0][1]), inputs)
         is_fused = is_wide and not self.scales and self.activation is torch.relu_
         for index, (weight, bias) in enumerate(self.hidden_layers):
             if is_wide:
@@ -49,6 +49,8 @@ class MLP(nn.Module):
                 hidden = functional.linear(hidden, weight, bias)
             if self.scales:
                 scale, shift = self.scales[index]
+                if hidden.is_cuda:  # only the processor's kernel mixes precisions
+                    scale, shift = scale.to(self.dtype), shift.to(self.dtype)
                 hidden = torch.layer_norm(hidden, bias.shape, scale, shift)
             if not is_fused:
                 hidden = self.activation(hidden)
