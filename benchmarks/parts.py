@@ -51,10 +51,12 @@ def _trainer(folder: str, *overrides: str) -> "Trainer":
     return trainer
 
 
-def has_bf16() -> bool:
+def hardware() -> dict[str, bool]:
+    import torch
+
     from her.machine import has_native_bf16
 
-    return has_native_bf16("cpu")
+    return {"bf16": has_native_bf16("cpu"), "gpu": torch.cuda.is_available()}
 
 
 def _product_flops(rows: Sequence[int], weight: Sequence[int], *_: object, **__: object) -> int:

@@ -12,6 +12,7 @@ from typing import Any
 from benchmarks import results
 from benchmarks.commands import her, python, train
 from benchmarks.entry_points import commands, from_python, training
+from benchmarks.learning import FIRST_EPISODE
 from benchmarks.results import Result
 from her.runs.reading import read_metrics
 
@@ -20,6 +21,12 @@ LARGE = "agent.width=256 agent.depth=3 agent.batch_size=256 agent.layer_norm=fal
 LIKE_THE_PEER = f"{LARGE} agent.smooth_critic=false agent.target_every=1 train.updates_per_step=1"
 ROUNDS = 5
 AGENTS = "ddpg", "td3", "sac", "tqc", "dqn"
+GPU_SIZES = {
+    "push": "env=push",
+    "paper": "env=push recipe=paper",
+    "paper, 1,024 units and rows": "env=push recipe=paper agent.width=1024 agent.batch_size=1024",
+}
+GPU_RUNS = "env=reach", "env=push", "env=reach_camera train.steps=5000"
 
 
 def _job(module: str, *arguments: str) -> Any:
@@ -59,6 +66,22 @@ def updates_per_second(agent: str, precisions: dict[str, str], scratch: Path) ->
 def share_of_peak(scratch: Path) -> Result:
     sizes = {"push": "env=push", "slide": "env=slide", "paper": "env=push recipe=paper"}
     return {name: _job("parts", "learner", *overrides.split()) for name, overrides in sizes.items()}
+
+
+def gpu_updates(sizes: str, scratch: Path) -> Result:
+    overrides = GPU_SIZES[sizes].split()
+    on_processor = _job("parts", "learner", *overrides)["updates_per_second"]
+    return {"cpu": on_processor, **_job("parts", "gpu_learner", *overrides)}
+
+
+def gpu_run(overrides: str, scratch: Path) -> Result:
+    def on(device: str) -> Result:
+        run = scratch / device
+        cost = train(run, *overrides.split(), f"device={device}", "seed=10", cores=[0, 1])
+        score = her("eval", run / "policy_latest.safetensors", "--seed", FIRST_EPISODE, "--json")
+        return {"seconds": cost.seconds, "success": json.loads(score.output)["success"]}
+
+    return {device: on(device) for device in ("cpu", "cuda")}
 
 
 def reach(scratch: Path) -> Result:
@@ -117,11 +140,18 @@ MEASURES: dict[str, Callable[[Path], Result]] = {
 
 def particular_measures() -> dict[str, Callable[[Path], Result]]:
     """Those that need this kind of machine."""
-    if _job("parts", "has_bf16"):
+    hardware = _job("parts", "hardware")
+    if hardware["bf16"]:
         name, precisions = "updates", {"ours": "auto", "ours_fp32": "fp32"}
     else:
         name, precisions = "without_bf16", {"ours": "auto"}
-    return {f"{name}.{agent}": partial(updates_per_second, agent, precisions) for agent in AGENTS}
+    measures: dict[str, Callable[[Path], Result]] = {
+        f"{name}.{agent}": partial(updates_per_second, agent, precisions) for agent in AGENTS
+    }
+    if hardware["gpu"]:
+        measures |= {f"gpu_updates.{sizes}": partial(gpu_updates, sizes) for sizes in GPU_SIZES}
+        measures |= {f"gpu_run.{run}": partial(gpu_run, run) for run in GPU_RUNS}
+    return measures
 
 
 def main(patterns: Sequence[str]) -> None:

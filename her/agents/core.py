@@ -90,9 +90,8 @@ class Agent(Stateful):
         for rows in self._minibatches(batch):
             pace = 1 / (1 + self.updates / (settings.settle_updates or math.inf))
             if self.recorder:
-                error, diagnostics = self.recorder(
-                    rows, pace, branches=(self.actor_is_due, self.only_copies)
-                )
+                branches = self.actor_is_due, self.only_copies, self.imitation.weight
+                error, diagnostics = self.recorder(rows, pace, branches)
             else:
                 error, diagnostics = self.update(rows, pace)
             errors.append(error)

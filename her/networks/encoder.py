@@ -1,6 +1,7 @@
 """The network that turns pictures and the past into an actor's inputs."""
 
 import math
+import warnings
 
 import torch
 from torch import Tensor, nn
@@ -51,6 +52,8 @@ class Encoder(nn.Module):
         present = settings.history * values + len(pictures) * settings.features
         self.lstm = nn.LSTM(present, settings.lstm, batch_first=True) if settings.lstm else None
         self.size = present + settings.lstm
+        # Adam keeps all weights in one tensor. cuDNN copies the LSTM's few out of it, and says so.
+        warnings.filterwarnings("ignore", "RNN module weights are not part of single contiguous")
 
     def forward(self, values: Tensor, pictures: list[Tensor], length: int) -> Tensor:
         """[rows, size], where every `length` rows are consecutive steps."""
