@@ -137,6 +137,19 @@ def speed_tables(speed: dict[str, Result]) -> dict[str, str]:
         for rows, r in sorted(named("buffer.").items())
     ]
 
+    gpu_updates: Rows = [
+        [
+            sizes,
+            *(f"{r[key]:,.0f}" for key in ("cpu", "no_graphs", "gpu")),
+            f"{r['sampling_share']:.0%}",
+        ]
+        for sizes, r in named("gpu_updates.").items()
+    ]
+    gpu_runs: Rows = [
+        [f"`{run}`", *(f"{r[on]['seconds']:.0f} s, {scores([r[on]])}" for on in ("cpu", "cuda"))]
+        for run, r in named("gpu_run.").items()
+    ]
+
     def paired(name: str) -> Rows:
         return [
             [call, cost[0], "".join(map(str, cost[1:-1])), cost[-1]]
@@ -152,6 +165,8 @@ def speed_tables(speed: dict[str, Result]) -> dict[str, str]:
         ),
         "durations": table("what is compared|first|second|ratio", durations),
         "peak": table("sizes|updates a second|GFLOP/s|peak|share", peaks),
+        "gpu_updates": table("sizes|processor|GPU without graphs|GPU|sampling", gpu_updates),
+        "gpu_runs": table("`her train`|`device=cpu`|`device=cuda`", gpu_runs),
         "buffer": table(
             "transitions|memory when full|8,192 rows: new, full|checkpoint: new, full", buffers
         ),

@@ -12,7 +12,7 @@ defaults:
   - override hydra/help: her
 
 seed: 0  # the same seed and settings give the same weights on one machine
-device: auto  # auto, cpu or cuda; auto takes a GPU only for networks large enough to gain
+device: auto  # auto, cpu or cuda; auto takes a GPU only for pictures and wide networks
 
 train:
   steps: 100000  # the budget of environment steps; the run ends with the round that reaches it

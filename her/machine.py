@@ -64,7 +64,7 @@ def choose_machine(
     product = max(agent.batch_size * agent.width**2, has_pictures * SECOND_THREAD_PAYS)
     if device == "cuda" and not torch.cuda.is_available():
         raise HerError("device=cuda, but torch finds no CUDA device here")
-    if device == "auto":  # launching a kernel takes longer than a small product does
+    if device == "auto":  # small runs come in sweeps, and each job would hold GPU memory
         device = "cuda" if product >= SECOND_THREAD_PAYS and torch.cuda.is_available() else "cpu"
     precision = agent.precision
     if precision == "auto":
