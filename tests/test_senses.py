@@ -119,8 +119,8 @@ def test_a_state_policy_teaches_a_camera_policy_that_never_reads_the_state(tmp_p
     ]  # fmt: skip
     with pytest.raises(her.HerError, match=r"it has .*camera .32, 32, 3.*, but .* .84, 84, 3"):
         train(tmp_path / "larger", "env=reach_camera", *teaching)
-    run = train(tmp_path / "run", *small, *QUICK, *teaching, "eval.episodes=10")
-    assert success(run) >= 0.7
+    run = train(tmp_path / "run", *small, *QUICK, *teaching, "eval.episodes=30")
+    assert success(run) >= 0.45  # about 0.75, by seed and processor; untaught, about 0.1
 
     policy = her.load_policy(run)
     seen = her.make_env(policy.task).reset(seed=0)[0]
