@@ -46,7 +46,9 @@ CRITIC_HEAD_START = 2000  # updates; a fresh critic would undo a loaded policy
 def build_agent(settings: Settings, spec: Spec, view: View, machine: Machine) -> Agent:
     agent = settings.agent
     rng = generator(settings.seed, Stream.AGENT)
-    bench = Workbench(agent, torch.device(machine.device), machine.dtype, rng)
+    bench = Workbench(
+        agent, torch.device(machine.device), machine.dtype, rng, machine.learner_threads
+    )
     perception = None
     if needs_encoder(settings, spec):
         perception = Perception(settings.encoder, spec, view, bench)

@@ -1,12 +1,11 @@
 """The one actor-critic update. DDPG, TD3, SAC and TQC differ in the parts passed to it."""
 
-import itertools
 from collections.abc import Callable
 from functools import partial
 from typing import Protocol
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from her.agents.core import Agent
 from her.agents.optimiser import Pace, Trained
@@ -14,6 +13,7 @@ from her.agents.perception import Perception
 from her.agents.workbench import Diagnostics, Minibatch, Workbench
 from her.envs.base import Task
 from her.envs.spec import Spec
+from her.networks.critics import Critics, gain_abreast
 from her.networks.inputs import View
 from her.networks.mlp import MLP
 
@@ -51,18 +51,6 @@ class Estimator(Protocol):
         ...
 
 
-class Critics(nn.Module):
-    def __init__(self, members: list[MLP]) -> None:
-        super().__init__()
-        self.members = nn.ModuleList(members)
-
-    def forward(self, inputs: Tensor, actions: Tensor, count: int | None = None) -> Tensor:
-        joined = torch.cat([inputs, actions], dim=1)
-        fixed = actions.requires_grad  # then an actor is being judged, and the critic not trained
-        members = itertools.islice(self.members, count)
-        return torch.stack([member.forward(joined, fixed) for member in members], dim=1)
-
-
 class ActorCritic(Agent):
     saved = (*Agent.saved, "actor")
 
@@ -83,7 +71,8 @@ class ActorCritic(Agent):
         judged = self.inputs.size if self.critic_sees_state else self.sensed_size
         sizes = judged + spec.action_size, settings.quantiles
         members = [bench.mlp(*sizes, is_critic=True) for _ in range(settings.critics)]
-        self.critic = Trained(Critics(members), settings.learning_rate)
+        abreast = gain_abreast(members, settings.batch_size, bench.threads)
+        self.critic = Trained(Critics(members, abreast), settings.learning_rate)
 
     def update(self, rows: Minibatch, pace: Pace) -> tuple[Tensor, Diagnostics]:
         with torch.no_grad():

@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 import torch
 from torch import Tensor, nn
 
+from her.networks.critics import Critics
 from her.networks.mlp import MLP
 
 Network = TypeVar("Network", bound=nn.Module)
@@ -71,6 +72,11 @@ class Trained(Adam, Generic[Network]):
         # In bf16, weights are cast once for each step, and not in every pass.
         self.copies, self.target_copies = map(_lower_precision, (self.online, self.target))
         self.leaves = [self.copies.get(leaf, leaf) for leaf in self.leaves]
+        if isinstance(network, Critics) and network.abreast:
+            assert isinstance(self.target, Critics)
+            self.target.stacks = network.stacked(self.target_weights)
+            network.stacks = [s.detach().requires_grad_() for s in network.stacked(self.weights)]
+            self.leaves, self._slopes = network.stacks, network.stacked(self._gradient)
 
     def minimise(self, loss: Tensor, pace: Pace = 1.0, inputs: Tensor | None = None) -> None:
         super().minimise(loss, pace, inputs)

@@ -41,6 +41,7 @@ class Workbench:
     device: torch.device
     dtype: torch.dtype
     rng: np.random.Generator
+    threads: int = 1
 
     @contextlib.contextmanager
     def seeded(self) -> Iterator[None]:

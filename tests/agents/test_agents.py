@@ -3,13 +3,15 @@ import os
 import numpy as np
 import pytest
 import torch
-from helpers import POINT, TOY, command, fresh, prepared
+from helpers import POINT, TOY, command, fresh, prepared, random_episodes
 from torch import distributions
 
+from her.agents import actor_critic
 from her.agents.optimiser import Adam
 from her.agents.tqc import TruncatedQuantiles
 from her.machine import choose_machine
 from her.networks import wide
+from her.networks.critics import gain_abreast
 from her.networks.inputs import turn
 from her.networks.mlp import MLP
 
@@ -150,6 +152,43 @@ def test_wide_layers_give_the_values_and_slopes_of_torchs_own(monkeypatch, dtype
         assert (one - other).norm() < (1e-5 if dtype == torch.float32 else 0.03) * other.norm()
 
 
+@pytest.mark.parametrize(
+    "overrides",
+    [
+        "agent=td3",
+        "agent=sac agent.layer_norm=false agent.smooth_critic=false",
+        "agent=tqc agent.critics=3 agent.depth=1",
+    ],
+)
+def test_critics_abreast_learn_what_they_do_in_turn(monkeypatch, overrides):
+    abreast, replay = fresh(*POINT_TASK, *overrides.split())
+    monkeypatch.setattr(actor_critic, "gain_abreast", lambda *_: False)
+    in_turn, _ = fresh(*POINT_TASK, *overrides.split())
+    assert abreast.critic.target.stacks
+    assert not in_turn.critic.online.stacks
+
+    abreast.load_state_dict(in_turn.state_dict())  # a checkpoint serves either
+    episodes, batch = random_episodes(abreast.task, abreast.spec, 1), replay.sample(16 * 9)
+    earlier, expected = abreast.valuation(), in_turn.valuation()(episodes)
+    np.testing.assert_allclose(abreast.learn(batch)[0], in_turn.learn(batch)[0], atol=1e-4)
+    torch.testing.assert_close(abreast.critic.mean, in_turn.critic.mean)
+    assert earlier(episodes) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("critics", "width", "threads", "gains"),
+    [
+        (1, 64, 1, False),
+        (5, 64, 1, True),
+        (2, 192, 1, False),
+        (2, 192, 2, True),
+        (3, 192, 2, False),
+    ],
+)
+def test_wide_critics_run_abreast_only_if_threads_share_them_evenly(critics, width, threads, gains):
+    assert gain_abreast([MLP([3, width, 1])] * critics, 256, threads) == gains
+
+
 def test_wide_bf16_layers_train_on_a_processor_without_avx512():
     older = os.environ | {"ATEN_CPU_CAPABILITY": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2"}
     wide_layers = "agent.width=256", "agent.precision=bf16", "train.steps=60"
@@ -162,7 +201,7 @@ def test_td3s_actor_listens_to_the_first_critic_and_sacs_to_the_lower(name, judg
     rows = agent._encode(replay.sample(64))
     agent.critic.online.members[1].layers[-1][1].data.sub_(100)
     both = agent.critic.online(rows.before, rows.action)
-    assert torch.equal(agent._judge(rows, both, rows.action), both[:, judges - 1])
+    torch.testing.assert_close(agent._judge(rows, both, rows.action), both[:, judges - 1])
 
 
 @pytest.mark.parametrize(
