@@ -91,7 +91,7 @@ def gpu_learner(*overrides: str) -> dict[str, float]:
     updates, seconds = agent.updates, _fastest(learner.update, 5)
     rows = updates * agent.settings.batch_size
     sampling = _fastest(lambda: learner.replay.sample(rows), 5)
-    agent.recorder = None
+    agent.graphs = None
     return {
         "gpu": updates / seconds,
         "no_graphs": updates / _fastest(learner.update, 5),

@@ -30,9 +30,9 @@ def errors_as_all_changes(agent, replay):
 def test_replayed_graphs_compute_what_plain_updates_do(name):
     overrides = *TASKS[name], "agent.settle_updates=10"
     recorded, plain = fresh(*overrides, device="cuda"), fresh(*overrides, device="cuda")
-    plain[0].recorder = None
+    plain[0].graphs = None
     outcomes = errors_as_all_changes(*recorded), errors_as_all_changes(*plain)
-    assert len(recorded[0].recorder.graphs) > 1
+    assert len(recorded[0].graphs.recorded) > 1
     np.testing.assert_allclose(*outcomes, atol=1e-4, rtol=1e-4)
 
 

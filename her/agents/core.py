@@ -9,9 +9,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from her.agents.graphs import Graphs
 from her.agents.optimiser import Pace, Trained
 from her.agents.perception import Perception
-from her.agents.recorder import Recorder
 from her.agents.workbench import Diagnostics, Minibatch, Workbench
 from her.data import Batch, Episodes
 from her.envs.base import Array, Task
@@ -62,7 +62,7 @@ class Agent(Stateful):
         self._bounds = torch.zeros(2, device=bench.device)
         # What an encoder reads changes in shape from one batch to the next.
         is_recorded = bench.device.type == "cuda" and not perception
-        self.recorder = Recorder(self.update, bench) if is_recorded else None
+        self.graphs = Graphs(self.update, bench) if is_recorded else None
 
     @property
     def actor_is_due(self) -> bool:
@@ -89,9 +89,9 @@ class Agent(Stateful):
         self.bench.seed_noise()
         for rows in self._minibatches(batch):
             pace = 1 / (1 + self.updates / (settings.settle_updates or math.inf))
-            if self.recorder:
+            if self.graphs:
                 branches = self.actor_is_due, self.only_copies, self.imitation.weight
-                error, diagnostics = self.recorder(rows, pace, branches)
+                error, diagnostics = self.graphs(rows, pace, branches)
             else:
                 error, diagnostics = self.update(rows, pace)
             errors.append(error)

@@ -63,8 +63,7 @@ class Perception(Stateful):
 
     def see(self, rows: Minibatch, before: Recalled, after: Recalled, copying: bool) -> Minibatch:
         """`rows`, with features for the networks that read them."""
-        self._observe(before)
-        features = self._encode(before)
+        features = self._encode(before, observing=True)
         with torch.no_grad():
             next_features = features if after.seen is before.seen else self._encode(after)
             next_features = next_features[after.at]
@@ -104,22 +103,23 @@ class Perception(Stateful):
             flat = np.concatenate(list(frozen.weights.values()), axis=None)
             self.trained.set_weights(self.bench.tensor(flat))
 
-    def _observe(self, recalled: Recalled) -> None:
-        self.normaliser.observe(self.inputs(recalled.seen)[0])
-        if pictures := self.spec.pixels(recalled.seen.picture):
+    def _observe(self, inputs: Array, pictures: list[Array]) -> None:
+        self.normaliser.observe(inputs)
+        if pictures:
             rng = self.bench.rng
             samples = [p.flat[rng.integers(p.size, size=PIXELS_OBSERVED)] for p in pictures]
             self.brightness.observe(np.stack(samples, axis=1))
 
-    def _encode(self, recalled: Recalled) -> Tensor:
+    def _encode(self, recalled: Recalled, observing: bool = False) -> Tensor:
         settings, bench = self.settings, self.bench
+        inputs, frames = self.inputs(recalled.seen)[0], self.spec.pixels(recalled.seen.picture)
+        if observing:
+            self._observe(inputs, frames)
 
         rows = recalled.sequences * recalled.length
-        values = self._with_last(self.normaliser(self.inputs(recalled.seen)[0]), recalled.last)
+        values = self._with_last(self.normaliser(inputs), recalled.last)
         pictures = []
-        for pixels, mean, spread in zip(
-            self.spec.pixels(recalled.seen.picture), *self.brightness.statistics, strict=True
-        ):
+        for pixels, mean, spread in zip(frames, *self.brightness.statistics, strict=True):
             most = round(settings.shift * min(pixels.shape[1:3]))
             by_row = pixels.reshape(rows, settings.history, *pixels.shape[1:])
             shifted = torch.from_numpy(randomly_shifted(by_row, most, bench.rng))

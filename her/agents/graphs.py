@@ -11,7 +11,7 @@ from her.agents.workbench import Diagnostics, Minibatch, Workbench
 Outputs = tuple[Tensor, Diagnostics]
 
 
-class Recorder:
+class Graphs:
     """Records `update` once for each way through its branches, and replays it on new rows.
 
     A replay runs no Python, so all else that changes between updates has to be in a tensor.
@@ -22,16 +22,16 @@ class Recorder:
         self.stream = torch.cuda.Stream()
         self.pace = torch.ones((), device=bench.device)
         self.inputs: list[Tensor] = []
-        self.graphs: dict[Hashable, tuple[torch.cuda.CUDAGraph, Outputs]] = {}
+        self.recorded: dict[Hashable, tuple[torch.cuda.CUDAGraph, Outputs]] = {}
 
     def __call__(self, rows: Minibatch, pace: float, branches: Hashable) -> Outputs:
         columns = [column for column in rows if column is not None]
         self.inputs = self.inputs or [torch.empty_like(column) for column in columns]
         torch._foreach_copy_(self.inputs, columns)
         self.pace.fill_(pace)
-        if branches not in self.graphs:
+        if branches not in self.recorded:
             return self._run_and_record(branches)
-        graph, (errors, diagnostics) = self.graphs[branches]
+        graph, (errors, diagnostics) = self.recorded[branches]
         graph.replay()
         return errors.clone(), diagnostics
 
@@ -45,7 +45,7 @@ class Recorder:
         graph.register_generator_state(self.generator)
         gc.collect()  # freeing an earlier run's graph would break the recording
         with torch.cuda.graph(graph, stream=self.stream):
-            self.graphs[branches] = graph, self._run()
+            self.recorded[branches] = graph, self._run()
         return outputs
 
     def _run(self) -> Outputs:
