@@ -13,7 +13,7 @@ from her.envs.base import Array
 CELLS, CELL_PIXELS = 10, 4
 
 
-def blind_pendulum(**kwargs: Any) -> gymnasium.Env[Any, Any]:
+def blind_pendulum(**kwargs: Any) -> Any:
     """Gymnasium's Pendulum, with its angle observed and its velocity not."""
     angle = spaces.Box(-1, 1, (2,), np.float32)
     return TransformObservation(PendulumEnv(**kwargs), lambda seen: seen[:2], angle)

@@ -41,9 +41,9 @@ ConfigSource._get_header_dict = staticmethod(  # type: ignore[method-assign]
 
 
 def register() -> None:
-    ConfigStore.instance().store("schema", Settings)
-    OmegaConf.register_new_resolver("slug", slug, replace=True)
-    OmegaConf.register_new_resolver(
+    ConfigStore.instance().store("schema", Settings, replace=True)
+    OmegaConf.register_resolver("slug", slug, replace=True)
+    OmegaConf.register_resolver(
         "unique", lambda: secrets.token_hex(3), replace=True, use_cache=True
     )
 
@@ -59,13 +59,10 @@ def explained() -> Iterator[None]:
         yield
     except (HydraException, OmegaConfBaseException, yaml.YAMLError, UnicodeError) as error:
         raise HerError(_explanation(error)) from error
-    except (AssertionError, AttributeError) as error:  # OmegaConf cannot fill a section of null
-        if not re.search("root: NoneType|object_type=NoneType", str(error)):
+    except ValueError as error:
+        if not str(error).startswith("Config group override"):
             raise
-        raise HerError(
-            "this task has no env.camera or env.knowledge to change; declare it in a config file,"
-            " or start from a task that has it, as in env=push_camera env.id=FetchSlide-v4"
-        ) from error
+        raise HerError("a config group takes the name of an option, as in logger=wandb") from error
 
 
 def _explanation(error: BaseException) -> str:
@@ -85,6 +82,11 @@ def _explanation(error: BaseException) -> str:
     cause = error if isinstance(error, OmegaConfBaseException) else error.__cause__
     if isinstance(cause, MissingMandatoryValue):
         return f"{cause.full_key} needs a value"
+    if absent := re.search(r"because '(env\.\w+)' is None", str(cause)):
+        return (
+            f"this task has no {absent[1]} to change; declare it in a config file,"
+            " or start from a task that has it, as in env=push_camera env.id=FetchSlide-v4"
+        )
     if interpolated := re.search(r"interpolation: Missing mandatory value: (\S+)", lines[0]):
         return f"{interpolated[1]} needs a value"
     if isinstance(cause, OmegaConfBaseException) and (key := cause.full_key):
@@ -117,7 +119,7 @@ def compose(overrides: Sequence[str], config_dir: str | Path | None = None) -> D
     outer = GlobalHydra.instance().hydra
     GlobalHydra.instance().clear()
     try:
-        with explained(), hydra.initialize_config_module(CONFIGS, version_base="1.3"):
+        with explained(), hydra.initialize_config_module(CONFIGS):
             return hydra.compose("config", list(overrides), return_hydra_config=True)
     finally:
         GlobalHydra.instance().hydra = outer

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import site
 import subprocess
@@ -9,7 +10,7 @@ from pathlib import Path
 import pytest
 from helpers import ROOT
 
-OF_EXTRAS = {"onnxscript", "minari", "tensorboard", "wandb_workspaces", "hydra_plugins"}
+OF_EXTRAS = "onnxscript|minari|tensorboard|wandb_workspaces|hydra_(?!core)"
 
 
 def run(*arguments, ok=True):
@@ -39,7 +40,7 @@ def home(tmp_path_factory):
     # The dependencies are borrowed, to save a download. The editable install does not come along.
     borrowed.mkdir()
     for path in Path(site.getsitepackages()[0]).iterdir():
-        if path.name not in OF_EXTRAS:
+        if not re.match(OF_EXTRAS, path.name):
             (borrowed / path.name).symlink_to(path)
     (packages / "borrowed.pth").write_text(str(borrowed))
     return home

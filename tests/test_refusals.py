@@ -14,6 +14,7 @@ from her.config import compose, to_settings
         ("+train.colour=1", "train.colour"),
         ("sed=1", "did you mean seed"),
         ("env=pusch", "env=pusch is unknown; choose from .*push"),
+        ("logger=null", "a config group takes the name of an option"),
         ("env=gym", "env.id needs a value"),
         ("env.kwargs.reward_type=dense", r"\+env.kwargs.reward_type"),
         ("agent.batch_size=-1", "agent.batch_size must be at least 1"),

@@ -15,6 +15,9 @@ from her import sweep
 from her.config import CONFIGS, explained, register
 from her.errors import HerError
 
+# The code that a config may have Hydra run.
+CALLBACKS = ["her.sweep.SweepCallback", "hydra.experimental.callbacks.*", "hydra_plugins.*"]
+
 
 def run_hydra(job: Callable[[DictConfig], Any], config: str, arguments: list[str]) -> None:
     @functools.wraps(job)
@@ -32,7 +35,7 @@ def run_hydra(job: Callable[[DictConfig], Any], config: str, arguments: list[str
     sys.argv[1:] = arguments
     try:
         with sweep.ending, explained():
-            hydra.main(f"pkg://{CONFIGS}", config, version_base="1.3")(worded)()
+            hydra.main(f"pkg://{CONFIGS}", config, execution_whitelist=CALLBACKS)(worded)()
     except _Refusal as refusal:
         raise refusal.args[0] from refusal.args[0].__cause__
     except OSError as error:
