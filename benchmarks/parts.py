@@ -27,7 +27,7 @@ def _fastest(work: Callable[[], object], number: int = 1) -> float:
     return min(timeit.repeat(work, number=number, repeat=3)) / number
 
 
-def _trainer(folder: str, *overrides: str) -> "Trainer":
+def _trainer(folder: str, *overrides: str) -> Trainer:
     """With a round or more of episodes in its buffer."""
     from her.build import build_trainer
     from her.config import compose, to_settings

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).parents[1]
-Result = dict[str, Any]
+type Result = dict[str, Any]
 
 
 def _path(kind: str) -> Path:

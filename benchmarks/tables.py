@@ -14,8 +14,8 @@ from benchmarks.results import Result
 
 PAGE = results.ROOT / "docs" / "benchmarks.md"
 TASKS = {"reach": "Reach", "push": "Push", "pick_and_place": "PickAndPlace", "slide": "Slide"}
-Rows = list[list[object]]
-Runs = dict[str, list[Result]]
+type Rows = list[list[object]]
+type Runs = dict[str, list[Result]]
 
 
 def table(headings: str, rows: Rows) -> str:

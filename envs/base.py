@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from her.envs.knowledge import Knowledge
 
-Array = NDArray[Any]
+type Array = NDArray[Any]
 NO_PICTURE = np.zeros((1, 0), np.uint8)
 
 
@@ -37,7 +37,7 @@ class Task:
     shows_goal: bool | None = None  # whether pictures show the goal; None: find out
 
     @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> "Task":
+    def from_dict(cls, data: dict[str, Any]) -> Task:
         known, camera = data["knowledge"], data.get("camera")
         parts = {"knowledge": known and Knowledge(**known), "camera": camera and Camera(**camera)}
         return cls(**{"pictures": False, **data, **parts})  # the first policies knew of none
@@ -60,11 +60,11 @@ class Last(NamedTuple):
     happened: Array  # [rows]: 0 at an episode's start, where the others mean nothing
 
     @classmethod
-    def none(cls, rows: int, action_size: int) -> "Last":
+    def none(cls, rows: int, action_size: int) -> Last:
         return cls(*(np.zeros(shape, np.float32) for shape in ((rows, action_size), rows, rows)))
 
 
-Act = Callable[[Observation, Last], Array]  # chooses a step's actions, and may remember it
+type Act = Callable[[Observation, Last], Array]  # chooses a step's actions, and may remember it
 
 
 class Step(NamedTuple):

@@ -15,7 +15,7 @@ from her.envs.base import Array, Observation, Step, Task
 from her.envs.spec import Spec
 from her.errors import HerError
 
-Env = gymnasium.Env[Any, Any]
+type Env = gymnasium.Env[Any, Any]
 SUCCESS_KEYS = ("is_success", "success")
 
 

@@ -15,7 +15,7 @@ from her.envs.spec import Spec
 from her.errors import HerError
 
 log = logging.getLogger(__name__)
-Method = Callable[[Any, Any, Any], Any]
+type Method = Callable[[Any, Any, Any], Any]
 
 
 class Probe(NamedTuple):
@@ -68,7 +68,8 @@ def find_rules(env: Env, spec: Spec, probe: Probe) -> Rules:
 
     def by_row(method: Method, achieved: Array, desired: Array, info: Array) -> Array:
         infos = [unflatten(spec.info, row) for row in info]
-        return np.array(list(map(method, shaped(achieved), shaped(desired), infos))).reshape(-1)
+        results = map(method, shaped(achieved), shaped(desired), infos, strict=True)
+        return np.array(list(results)).reshape(-1)
 
     names = [n for n in ("compute_reward", "compute_terminated") if env.has_wrapper_attr(n)]
     methods = [env.get_wrapper_attr(name) for name in names]

@@ -27,7 +27,7 @@ class Spec:
     pictures: list[Picture] = field(default_factory=list)
 
     @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> "Spec":
+    def from_dict(cls, data: dict[str, Any]) -> Spec:
         leaves = {key: [Leaf(**leaf) for leaf in data[key]] for key in ("observation", "info")}
         pictures = [Picture(**picture) for picture in data.get("pictures", ())]
         return cls(**{**data, **leaves, "pictures": pictures})
@@ -92,12 +92,12 @@ class Spec:
     def pixels(self, picture: Array) -> list[Array]:
         """Rows of bytes as pictures, each [..., height, width, channels]."""
         own = (pixels for _, pixels in split(self.pictures, picture))
-        return list(map(Picture.channels_last, self.pictures, own))
+        return list(map(Picture.channels_last, self.pictures, own, strict=True))
 
-    def has_spaces_of(self, other: "Spec") -> bool:
+    def has_spaces_of(self, other: Spec) -> bool:
         return replace(self, horizon=other.horizon, info=other.info) == other
 
-    def offers(self, other: "Spec") -> bool:
+    def offers(self, other: Spec) -> bool:
         """Whether it has the goals and actions of `other`, and every entry that that observes."""
         own, wanted = ([replace(e, hidden=False) for e in s.observation] for s in (self, other))
         rest = replace(self, observation=other.observation, pictures=other.pictures)

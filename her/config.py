@@ -79,6 +79,8 @@ def _explanation(error: BaseException) -> str:
     lines = str(error).strip().splitlines() or [repr(error)]
     if lines[0].startswith("In 'recipe/") and "full_key: recipe" in str(error):
         return f"{lines[0].partition(':')[0]}: a recipe needs the line: # @package _global_"
+    if barred := re.match(r"Target '(.*)' is not in the Hydra execution whitelist", lines[0]):
+        return f"a config may not name {barred[1]}; move it into the package hydra_plugins"
     cause = error if isinstance(error, OmegaConfBaseException) else error.__cause__
     if isinstance(cause, MissingMandatoryValue):
         return f"{cause.full_key} needs a value"

@@ -23,10 +23,10 @@ class Episodes(NamedTuple):
     picture: Array = NO_PICTURE  # [observations, bytes]: too large to pad; empty unless kept
 
     @classmethod
-    def join(cls, parts: Sequence["Episodes"]) -> "Episodes":
+    def join(cls, parts: Sequence[Episodes]) -> Episodes:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def split(self) -> Iterator["Episodes"]:
+    def split(self) -> Iterator[Episodes]:
         """Each episode alone, without its padding."""
         pictures = np.split(self.picture, np.cumsum(self.length + 1))
         for index, length in enumerate(self.length):

@@ -15,8 +15,8 @@ from her.simulators import Playing, Simulators
 from her.state import Stateful
 
 CONFIRMING_EPISODES = 100
-Record = dict[str, Any]
-Valuation = Callable[[Episodes], float]
+type Record = dict[str, Any]
+type Valuation = Callable[[Episodes], float]
 
 
 def score(episodes: Episodes) -> dict[str, float]:

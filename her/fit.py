@@ -1,7 +1,7 @@
 """Checks that the settings fit the task, and fills in those that depend on it."""
 
 import dataclasses
-from typing import Any, TypeVar
+from typing import Any
 
 import psutil
 
@@ -18,7 +18,6 @@ from her.settings import (
     TrainSettings,
 )
 
-Section = TypeVar("Section", bound=Any)
 POOL_BYTES = 16  # for each row, beside the row itself
 CAPACITY, PICTURE_BYTES = 1_000_000, 100_000 * 84 * 84 * 3  # by default, whichever is less
 
@@ -79,7 +78,7 @@ def fit(settings: Settings, findings: Findings) -> Settings:
     )
 
 
-def _filled(section: Section, **usual: Any) -> Section:
+def _filled[Section: Any](section: Section, **usual: Any) -> Section:
     """With `usual` in place of null."""
     unset = {key: value for key, value in usual.items() if getattr(section, key) is None}
     return dataclasses.replace(section, **unset)

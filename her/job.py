@@ -80,7 +80,7 @@ def run_job(
             _train(trainer, settings, stop, in_sweep)
 
 
-def _train(trainer: "Trainer", settings: Settings, stop: StopRequest, in_sweep: bool) -> None:
+def _train(trainer: Trainer, settings: Settings, stop: StopRequest, in_sweep: bool) -> None:
     folder = trainer.folder
     if best := trainer.evaluator.best_policy:
         folder.save_policy("best", Policy.from_dict(best))

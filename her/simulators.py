@@ -54,7 +54,7 @@ class Simulators:
 
     def start(
         self, controller: Controller, seeds: Sequence[int], takes: Takes = WHOLE, spare: int = 1
-    ) -> "Playing":
+    ) -> Playing:
         """Starts one episode for each seed, leaving `spare` cores to the caller."""
         try:
             return Playing(self, Job(controller, seeds, takes), max(1, self.cores - spare))

@@ -26,7 +26,7 @@ class Teaching:
     expert: Behaviour | None = None
 
     @classmethod
-    def gather(cls, settings: Settings, findings: Findings, kept: Path) -> "Teaching":
+    def gather(cls, settings: Settings, findings: Findings, kept: Path) -> Teaching:
         return cls(_demonstrations(settings, findings, kept), _expert(settings, findings, kept))
 
     def keep(self, kept: Path) -> None:

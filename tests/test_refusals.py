@@ -135,6 +135,28 @@ def test_a_fault_in_a_config_file_is_located(tmp_path, name, text, message):
         compose([f"{name}=own"], tmp_path)
 
 
+def test_a_config_names_only_callbacks_that_are_hydra_plugins(tmp_path):
+    (tmp_path / "hydra_plugins").mkdir()
+    source = (
+        "from hydra.experimental.callback import Callback\n"
+        "print('imported', __name__)\n"
+        "class Own(Callback):\n"
+        "    def on_run_start(self, config, **_): print('called')\n"
+    )
+
+    def said(module):
+        (tmp_path / f"{module.replace('.', '/')}.py").write_text(source)
+        callback = f"+hydra.callbacks.own._target_={module}.Own"
+        done = command("train", callback, "seed=-1", ok=False, env=os.environ | {"PYTHONPATH": "."})
+        return done.stdout + done.stderr
+
+    refusal = said("stranger")
+    assert "stranger.Own" in refusal
+    assert "hydra_plugins" in refusal
+    assert "imported" not in refusal
+    assert "called" in said("hydra_plugins.own")
+
+
 def test_every_shipped_key_has_a_comment():
     for path in (ROOT / "conf").rglob("*.yaml"):
         text = "" if "hydra" in path.parts else path.read_text().partition("\nhydra:")[0]

@@ -17,7 +17,7 @@ from her.networks.critics import Critics, gain_abreast
 from her.networks.inputs import View
 from her.networks.mlp import MLP
 
-Judge = Callable[[Tensor], Tensor]
+type Judge = Callable[[Tensor], Tensor]
 CLONING = 10  # outweighs an actor's own penalty or entropy
 
 

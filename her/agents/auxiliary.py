@@ -47,7 +47,7 @@ class Auxiliary(Stateful):
             losses["loss/reward_prediction"] = settings.reward_prediction * error
         if settings.pixel_change:
             pictures = self._latest(before), self._latest(after), brightness.statistics[1]
-            changes = torch.cat(list(map(self._change, *pictures)), dim=1)
+            changes = torch.cat(list(map(self._change, *pictures, strict=True)), dim=1)
             error = (predicted[:, 1:] - changes).square().sum(dim=1).mean()
             losses["loss/pixel_change"] = settings.pixel_change * error
         self.network.minimise(torch.stack(list(losses.values())).sum(), pace, features)

@@ -113,8 +113,8 @@ class Agent(Stateful):
         rows = self._encode(batch)
         if self.perception and batch.recalled:
             return [self.perception.see(rows, *batch.recalled, copying=any(self.imitation))]
-        columns = (column for column in rows if column is not None)
-        return map(Minibatch, *(column.split(self.settings.batch_size) for column in columns))
+        columns = (column.split(self.settings.batch_size) for column in rows if column is not None)
+        return map(Minibatch, *columns, strict=True)
 
     def _move_targets(self) -> None:
         rate = self.settings.target_rate

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from her.agents.workbench import Diagnostics, Minibatch, Workbench
 
-Outputs = tuple[Tensor, Diagnostics]
+type Outputs = tuple[Tensor, Diagnostics]
 
 
 class Graphs:

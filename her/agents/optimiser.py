@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Mapping
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -10,8 +10,7 @@ from torch import Tensor, nn
 from her.networks.critics import Critics
 from her.networks.mlp import MLP
 
-Network = TypeVar("Network", bound=nn.Module)
-Pace = float | Tensor  # a factor on the learning rate
+type Pace = float | Tensor  # a factor on the learning rate
 
 
 def _gather(parameters: list[Tensor]) -> Tensor:
@@ -62,7 +61,7 @@ class Adam:
             tensor.copy_(torch.tensor(state[name]))
 
 
-class Trained(Adam, Generic[Network]):
+class Trained[Network: nn.Module](Adam):
     """A network, its optimiser, and a slowly following target copy."""
 
     def __init__(self, network: Network, learning_rate: float) -> None:

@@ -14,7 +14,7 @@ from her.envs.base import Array
 from her.networks.mlp import MLP
 from her.settings import AgentSettings
 
-Diagnostics = dict[str, Tensor]
+type Diagnostics = dict[str, Tensor]
 
 
 class Minibatch(NamedTuple):

@@ -16,7 +16,7 @@ from her.runs.files import check_output, write_atomically
 from her.trial import open_policy, play_seeds
 
 Z = statistics.NormalDist().inv_cdf(0.975)
-Row = dict[str, Any]
+type Row = dict[str, Any]
 
 
 def main(

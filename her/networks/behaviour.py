@@ -54,7 +54,7 @@ class Behaviour:
         """Rows of actions in [-1, 1], or of action numbers, as at the start of an episode."""
         raise NotImplementedError
 
-    def fitted(self, task: Task, spec: Spec) -> "Behaviour":
+    def fitted(self, task: Task, spec: Spec) -> Behaviour:
         """Itself, or a form of it that acts in a task which observes more."""
         if self.spec.has_spaces_of(spec):
             return self
@@ -112,7 +112,7 @@ class Scripted(Behaviour):
     name: str
 
     @classmethod
-    def named(cls, name: str) -> "Scripted":
+    def named(cls, name: str) -> Scripted:
         task_id, size, _ = SCRIPTS[name]
         spec = Spec([Leaf(["observation"], [size])], [3], 50, [-1.0] * 4, [1.0] * 4)
         return cls(Task(name, task_id), spec, name)

@@ -39,7 +39,7 @@ class View:
     coasting: Coasting | None = None
 
     @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> "View":
+    def from_dict(cls, data: dict[str, Any]) -> View:
         effector, coasting = data["effector"], data.get("coasting")
         return cls(
             data["kind"], effector and Effector(**effector), coasting and Coasting(**coasting)

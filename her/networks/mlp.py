@@ -18,7 +18,7 @@ class MLP(nn.Module):
         dtype: torch.dtype = torch.float32,
     ) -> None:
         super().__init__()
-        self.linears = nn.ModuleList(map(nn.Linear, sizes[:-1], sizes[1:]))
+        self.linears = nn.ModuleList(map(nn.Linear, sizes[:-1], sizes[1:], strict=True))
         self.norms = nn.ModuleList(map(nn.LayerNorm, sizes[1:-1] if layer_norm else []))
         self.dtype = dtype
         self.activation = functional.silu if smooth else torch.relu_

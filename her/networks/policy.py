@@ -107,7 +107,7 @@ class Policy(Behaviour):
         return asdict(self)
 
     @classmethod
-    def from_dict(cls, data: Mapping[str, Any]) -> "Policy":
+    def from_dict(cls, data: Mapping[str, Any]) -> Policy:
         encoder = data.get("encoder")
         parts = {
             "task": Task.from_dict(data["task"]),

@@ -52,7 +52,7 @@ class WithDemonstrations(Stateful):
 def _mixed(one: Batch, other: Batch, order: Array) -> Batch:
     def rows(these: Any, those: Any) -> Any:
         if isinstance(these, Observation):
-            return Observation(*map(rows, these[:3], those[:3]))
+            return Observation(*map(rows, these[:3], those[:3], strict=True))
         return np.concatenate([these, those])[order]
 
     def recalled(these: Recalled, those: Recalled) -> Recalled:
@@ -62,5 +62,10 @@ def _mixed(one: Batch, other: Batch, order: Array) -> Batch:
         return Recalled(seen, last, these.sequences + those.sequences, these.length, at)
 
     rewards = *one.reward_range, *other.reward_range
-    both = one.recalled and other.recalled and tuple(map(recalled, one.recalled, other.recalled))
-    return Batch._make([*map(rows, one[:-2], other[:-2]), (min(rewards), max(rewards)), both])
+    both = (
+        one.recalled
+        and other.recalled
+        and tuple(map(recalled, one.recalled, other.recalled, strict=True))
+    )
+    columns = map(rows, one[:-2], other[:-2], strict=True)
+    return Batch._make([*columns, (min(rewards), max(rewards)), both])

@@ -10,7 +10,7 @@ from her.replay.store import Store
 from her.settings import ReplaySettings
 
 NEARBY = 0.8  # the scatter of nearby goals, as a share of the spread of the task's goals
-Strategy = Callable[[Store, Array, Generator], Array]  # gives rows whose achieved goal to take
+type Strategy = Callable[[Store, Array, Generator], Array]  # gives rows whose achieved goal to take
 
 
 def _below(limits: Array, rng: Generator) -> Array:

@@ -19,7 +19,7 @@ CURVES = ("eval/success", "eval/return", "loss/critic", "loss/actor")
 HEADLINE_KEYS = ("env.name", "recipe", "agent.name")  # each brings many other keys with it
 POINTS = 100
 RESAMPLES = 500
-Row = dict[str, Any]
+type Row = dict[str, Any]
 
 
 def compare(runs: Sequence[Run], target: float) -> list[Row]:

@@ -24,7 +24,7 @@ class Run:
     records: list[Record]
 
     @classmethod
-    def read(cls, path: Path) -> "Run":
+    def read(cls, path: Path) -> Run:
         """A run that cannot be read is kept, as `damaged`."""
         run = cls(path, {}, None, {}, [])
         try:

@@ -10,7 +10,7 @@ from rich.table import Table
 
 from her.report.runs import Run, differing
 
-Cells = dict[str, str]
+type Cells = dict[str, str]
 
 
 def shown(value: float | None, form: str, missing: str = "-") -> str:

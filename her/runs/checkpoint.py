@@ -13,8 +13,8 @@ import numpy as np
 from her.runs.files import load_tree, save_tree
 from her.state import Ring
 
-State = dict[str, Any]
-Spans = dict[str, list[int]]  # for each ring, the first row in a file and the one after its last
+type State = dict[str, Any]
+type Spans = dict[str, list[int]]  # for each ring, a file's first row and the one after its last
 
 
 class Checkpoint:

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from her.errors import HerError
 from her.runs.files import check_format
 
-Record = dict[str, Any]
+type Record = dict[str, Any]
 CONFIG = Path(".hydra", "config.yaml")
 INCIDENTAL = (
     "seed",
@@ -91,7 +91,7 @@ def is_live(run: Path) -> bool:
     try:
         with FileLock(run / ".lock", timeout=0):
             return False
-    except (Timeout, OSError):  # in a folder that we may only read, believe the summary
+    except Timeout, OSError:  # in a folder that we may only read, believe the summary
         return True
 
 

@@ -1,3 +1,5 @@
+from importlib.util import find_spec
+
 import gymnasium
 import numpy as np
 import pytest
@@ -8,6 +10,8 @@ from her.envs.base import Task
 from her.envs.catalogue import inspect_task
 from her.envs.gym import make_env
 from her.envs.outcome import Outcome
+
+needs_panda = pytest.mark.skipif(not find_spec("panda_gym"), reason="needs the benchmark extra")
 
 
 def task(id_, **kwargs):
@@ -44,7 +48,7 @@ def test_a_fault_is_named(faulty, message):
         task("HandReach-v3"),
         task("PointMaze_UMaze-v3", continuing_task=False),
         task("PointMaze_UMazeDense-v3", reset_target=True),
-        task("panda_gym:PandaPush-v3"),
+        pytest.param(task("panda_gym:PandaPush-v3"), marks=needs_panda),
         task("highway_env:parking-v0"),
     ],
     ids=lambda sound: f"{sound.id}{sound.kwargs}",
@@ -86,7 +90,7 @@ def test_a_crash_keeps_its_penalty_under_any_goal_and_success_follows_the_goal()
         ("FetchPush-v4", True),
         ("FetchPickAndPlace-v4", True),
         ("FetchSlide-v4", True),
-        ("panda_gym:PandaPush-v3", True),
+        pytest.param("panda_gym:PandaPush-v3", True, marks=needs_panda),
         ("FetchReach-v4", False),
         ("PointMaze_UMaze-v3", False),
         ("Pendulum-v1", False),
