@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import her
+from benchmarks.turns import take_turns
 from her.envs.graphics import offscreen_backend
 
 if TYPE_CHECKING:
@@ -59,6 +60,18 @@ def hardware() -> dict[str, bool]:
     return {"bf16": has_native_bf16("cpu"), "gpu": torch.cuda.is_available()}
 
 
+def updates(*overrides: str) -> None:
+    learner = _trainer(".", *overrides).learner
+    learner.steps = 10**9  # so that updates are always owed
+
+    def work() -> int:
+        before = learner.agent.updates
+        learner.update()
+        return learner.agent.updates - before
+
+    take_turns(work)
+
+
 def _product_flops(rows: Sequence[int], weight: Sequence[int], *_: object, **__: object) -> int:
     return 2 * math.prod(rows) * weight[0]
 
@@ -69,7 +82,7 @@ def learner(*overrides: str) -> dict[str, float]:
     from torch.utils.flop_counter import FlopCounterMode
 
     learner = _trainer(".", *overrides).learner
-    agent, learner.steps = learner.agent, 10**9  # so that updates are always owed
+    agent, learner.steps = learner.agent, 10**9
     wide_layers = {torch.ops.mkldnn._linear_pointwise: _product_flops}  # unknown to the counter
     with FlopCounterMode(display=False, custom_mapping=wide_layers) as counter:
         learner.update()

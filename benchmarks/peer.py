@@ -14,6 +14,7 @@ from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.noise import NormalActionNoise
 from stable_baselines3.common.vec_env import VecNormalize
 
+from benchmarks.turns import take_turns
 from her.envs.base import Task
 from her.envs.gym import make_env
 
@@ -41,9 +42,14 @@ def steps_per_second(steps: str) -> float:
     return int(steps) / (time.monotonic() - started)
 
 
-def updates_per_second(agent: str, task: str) -> float:
+def updates(agent: str, task: str) -> None:
     model = twin(agent, task, [256] * 3, learning_starts=500).learn(520)
-    return 100 / min(timeit.repeat(lambda: model.train(100, 256), number=1, repeat=3))
+
+    def work(count: int = 32) -> int:
+        model.train(count, 256)
+        return count
+
+    take_turns(work)
 
 
 def predict_microseconds() -> float:

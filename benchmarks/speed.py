@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from fnmatch import fnmatch
 from functools import partial
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 from benchmarks import results
@@ -14,12 +13,12 @@ from benchmarks.commands import her, python, train
 from benchmarks.entry_points import commands, from_python, training
 from benchmarks.learning import FIRST_EPISODE
 from benchmarks.results import Result
+from benchmarks.turns import median_rates
 from her.runs.reading import read_metrics
 
 # The peer's sizes and schedule: it also moves its targets and its actor on every update.
 LARGE = "agent.width=256 agent.depth=3 agent.batch_size=256 agent.layer_norm=false"
 LIKE_THE_PEER = f"{LARGE} agent.smooth_critic=false agent.target_every=1 train.updates_per_step=1"
-ROUNDS = 5
 AGENTS = "ddpg", "td3", "sac", "tqc", "dqn"
 GPU_SIZES = {
     "push": "env=push",
@@ -50,17 +49,11 @@ def updates_per_second(agent: str, precisions: dict[str, str], scratch: Path) ->
     same = f"env=gym env.id={task} agent={agent} {LIKE_THE_PEER}".split()
     every = {"td3": 2, "dqn": 10_000}.get(agent, 1)  # the peer's own exceptions
     same += [f"agent.actor_every={every}", f"agent.target_every={every}"]
-
-    def ours(precision: str) -> Any:
-        return _job("parts", "learner", *same, f"agent.precision={precision}")["updates_per_second"]
-
-    # In turn, so that the machine's moods fall on all alike.
-    rounds = [
-        (*map(ours, precisions.values()), _job("peer", "updates_per_second", agent, task))
-        for _ in range(ROUNDS)
-    ]
-    medians = map(median, zip(*rounds, strict=True))
-    return dict(zip((*precisions, "peer"), medians, strict=True)) | {"rounds": rounds}
+    ours = {
+        name: ["benchmarks.parts", "updates", *same, f"agent.precision={precision}"]
+        for name, precision in precisions.items()
+    }
+    return median_rates(ours | {"peer": ["benchmarks.peer", "updates", agent, task]})
 
 
 def share_of_peak(scratch: Path) -> Result:
