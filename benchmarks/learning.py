@@ -33,7 +33,9 @@ def measure(name: str, seed: int) -> results.Result:
     named = [override for override in overrides if override.startswith("env.id=")]
     if case.continues:
         if not run.exists():
-            shutil.copytree(RUNS / f"{case.continues}-{seed}", run)
+            if not (earlier := RUNS / f"{case.continues}-{seed}").exists():
+                measure(case.continues, seed)  # a clone has its result, but not its run
+            shutil.copytree(earlier, run)
         cost = her("resume", run, *overrides)
     else:
         shutil.rmtree(run, ignore_errors=True)  # a time is of one unbroken command

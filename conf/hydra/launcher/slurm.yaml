@@ -4,7 +4,7 @@ defaults:
 
 name: her  # in squeue
 cpus_per_task: 2  # the learner and a simulator
-mem_gb: 4  # a full buffer takes under 1
+mem_gb: 4  # a run with a full buffer takes about 1
 timeout_min: 240  # after which the job saves and requeues
 signal_delay_s: 60  # Slurm's warning comes this long before the end
 max_num_timeout: 100  # how often a job may requeue for lack of time
