@@ -49,7 +49,7 @@ def measure(name: str, seed: int) -> results.Result:
     fresh = "--episodes", case.episodes, "--seed", FIRST_EPISODE + 1000 * seed
     score = json.loads(her("eval", policy, *named, *fresh, "--json").output)
     summary, records = read_summary(run), read_metrics(run)
-    measure = "eval/return" if score["success"] is None else "eval/success"
+    key = "eval/return" if score["success"] is None else "eval/success"
     return {
         "case": name,
         "seed": seed,
@@ -60,7 +60,7 @@ def measure(name: str, seed: int) -> results.Result:
         "cores": case.cores,
         # Runs on one core share the machine, so what counts for them is processor time.
         "seconds": cost.seconds if case.cores > 1 else cost.processor_seconds,
-        "curve": [[r["step"], round(r[measure], 2)] for r in records if measure in r],
+        "curve": [[r["step"], round(r[key], 2)] for r in records if key in r],
     }
 
 
