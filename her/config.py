@@ -59,10 +59,10 @@ def explained() -> Iterator[None]:
         yield
     except (HydraException, OmegaConfBaseException, yaml.YAMLError, UnicodeError) as error:
         raise HerError(_explanation(error)) from error
-    except ValueError as error:
-        if not str(error).startswith("Config group override"):
+    except ValueError as error:  # Hydra raises some plainly
+        if not re.match("Config group override|Unable to configure ", str(error)):
             raise
-        raise HerError("a config group takes the name of an option, as in logger=wandb") from error
+        raise HerError(_explanation(error)) from error
 
 
 def _explanation(error: BaseException) -> str:
@@ -79,8 +79,10 @@ def _explanation(error: BaseException) -> str:
     lines = str(error).strip().splitlines() or [repr(error)]
     if lines[0].startswith("In 'recipe/") and "full_key: recipe" in str(error):
         return f"{lines[0].partition(':')[0]}: a recipe needs the line: # @package _global_"
-    if barred := re.match(r"Target '(.*)' is not in the Hydra execution whitelist", lines[0]):
-        return f"a config may not name {barred[1]}; move it into the package hydra_plugins"
+    if lines[0].startswith("Config group override"):
+        return "a config group takes the name of an option, as in logger=wandb"
+    if barred := re.search(r"'(\S*)' is not in the Hydra execution whitelist", str(error)):
+        return f"a config may not name {barred[1]}; define or subclass it in hydra_plugins"
     cause = error if isinstance(error, OmegaConfBaseException) else error.__cause__
     if isinstance(cause, MissingMandatoryValue):
         return f"{cause.full_key} needs a value"

@@ -157,6 +157,13 @@ def test_a_config_names_only_callbacks_that_are_hydra_plugins(tmp_path):
     assert "called" in said("hydra_plugins.own")
 
 
+def test_a_log_handler_outside_hydra_plugins_is_refused_in_one_line():
+    handler = "hydra.job_logging.handlers.file.class=logging.handlers.RotatingFileHandler"
+    done = command("train", "hydra/job_logging=default", handler, ok=False)
+    (line,) = done.stderr.splitlines()
+    assert "may not name logging.handlers.RotatingFileHandler" in line
+
+
 def test_every_shipped_key_has_a_comment():
     for path in (ROOT / "conf").rglob("*.yaml"):
         text = "" if "hydra" in path.parts else path.read_text().partition("\nhydra:")[0]
