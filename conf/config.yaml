@@ -95,6 +95,7 @@ replay:
   jitter: null  # noise on hindsight goals, as a share of the goals' spread; null: 0.13, or 0 if dense
   nearby_share: 0.2  # of hindsight goals that are scattered much further, to teach near misses
   return_steps: null  # rewards summed before bootstrapping; null: 2, or 1.5 with sparse goals
+  success_bonus: null  # added where a goal ends an episode; null: 0, or from a dense reward's scale
   moved_share: 0.8  # of rows drawn only from episodes in which the achieved goal moved
   met_weight: 0.2  # how much a row counts if its goal was met before the step
   rewarded_share: null  # make this share of each batch rewarded rows

@@ -28,6 +28,7 @@ class Findings(NamedTuple):
     effector: Effector | None = None
     has_dense_goals: bool = False  # whether the reward grades the distance to the goal
     shows_goal: bool = False  # in its pictures
+    reward_gap: float = 0.0  # how much more a met goal earns than the usual step of random play
 
 
 def examine(task: Task) -> Findings:
@@ -46,7 +47,9 @@ def examine(task: Task) -> Findings:
     if is_marked is None and spec.pictures and spec.goal_size and not task.camera:
         is_marked = shows_goal(env, spec)
     has_success = not np.isnan(probe.success).all()
-    return Findings(spec, rules, has_success, effector, is_dense, bool(is_marked))
+    goals = probe.before.desired_goal
+    gap = float(np.median(rules.reward(goals, goals, probe.steps(spec).info) - probe.reward))
+    return Findings(spec, rules, has_success, effector, is_dense, bool(is_marked), gap)
 
 
 def describe(task: Task, env: Env) -> Spec:

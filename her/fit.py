@@ -124,7 +124,16 @@ def _fit_replay(settings: Settings, findings: Findings) -> ReplaySettings:
     steps = settings.replay.return_steps or steps
     if settings.encoder.lstm and settings.encoder.sequence < steps + 1:
         raise HerError(f"encoder.sequence must be at least 1 above replay.return_steps={steps:g}")
-    return _filled(settings.replay, capacity=capacity, jitter=jitter, return_steps=steps)
+    replay = _filled(settings.replay, capacity=capacity, jitter=jitter, return_steps=steps)
+    return _filled(replay, success_bonus=_success_bonus(findings))
+
+
+def _success_bonus(findings: Findings) -> float:
+    """Under a dense reward, resting beside the goal earns almost as much as arriving."""
+    may_end_in_failure = findings.rules.terminated is not None  # compute_terminated does not say
+    if may_end_in_failure or not findings.has_dense_goals:
+        return 0.0
+    return max(0.0, findings.reward_gap)
 
 
 def _fit_encoder(settings: Settings, spec: Spec) -> EncoderSettings:

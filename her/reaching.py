@@ -34,7 +34,7 @@ AGENT = AgentSettings(
 REPLAY = ReplaySettings(
     capacity=None, strategy="future", hindsight_share=0.6, task_goal_share=0, jitter=0,
     nearby_share=0, return_steps=1, moved_share=0, met_weight=1, rewarded_share=None,
-    error_priority=0,
+    error_priority=0, success_bonus=0,
 )  # fmt: skip
 
 

@@ -126,6 +126,7 @@ class ReplaySettings:
     jitter: float | None = within(0)
     nearby_share: float = within(0, 1)
     return_steps: float | None = within(1, 100)
+    success_bonus: float | None = within(0)
     moved_share: float = within(0, 1)
     met_weight: float = within(0, 1, above=True)
     rewarded_share: float | None = within(0, 1, above=True, below=True)

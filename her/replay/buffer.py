@@ -123,6 +123,7 @@ class ReplayBuffer(Stateful):
             reached = table[ends]
             earned, terminated = self.store.outcome(self.store.achieved(ends), goals, here["info"])
             failed = here["failed"] > 0
+            earned = earned + np.float32(self.settings.success_bonus or 0) * (terminated & ~failed)
             afterwards = self._afterwards(earned, terminated, failed)
             earned, terminated = earned + here["reward"], terminated | failed
             reward += going * discount * (earned + afterwards)

@@ -33,6 +33,7 @@ ADDED: dict[str, Record] = {
         "pixel_change": 0.0, "reward_prediction": 0.0,
     },
     "train": {"patience": 0, "strike_steps": None},
+    "replay": {"success_bonus": 0.0},
     "demonstrations": {"advice_weight": 0.0},
 }  # fmt: skip
 

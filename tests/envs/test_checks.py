@@ -3,7 +3,7 @@ from importlib.util import find_spec
 import gymnasium
 import numpy as np
 import pytest
-from helpers import point, random_episodes
+from helpers import point, prepared, random_episodes
 
 from her import HerError
 from her.envs.base import Task
@@ -82,6 +82,20 @@ def test_a_crash_keeps_its_penalty_under_any_goal_and_success_follows_the_goal()
     achieved = steps.observation.achieved_goal
     assert outcome(achieved, achieved, steps.info)[1].all()
     assert not outcome(achieved, achieved + 1, steps.info)[1].any()
+
+
+@pytest.mark.parametrize(
+    ("overrides", "bonus"),
+    [
+        ("env.id=highway_env:parking-v0", 0.6),
+        ("env.id=highway_env:parking-v0 recipe=paper", 0),
+        ("env.id=PointMaze_UMazeDense-v3", 0),  # it has compute_terminated
+        ("env.id=toys:Point-v0 +env.kwargs.quirk=ends", 0),  # its reward is sparse
+    ],
+)
+def test_success_earns_a_bonus_only_under_a_dense_reward_that_it_alone_can_end(overrides, bonus):
+    settings = prepared("env=gym", *overrides.split())[0]
+    assert settings.replay.success_bonus == pytest.approx(bonus, abs=0.05)
 
 
 @pytest.mark.parametrize(

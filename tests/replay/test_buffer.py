@@ -128,6 +128,20 @@ def test_returns_match_a_slow_reference_under_the_new_goal(lengths, steps, ends)
         assert batch.after.observation[row, 1] == step
 
 
+def test_a_success_bonus_is_paid_for_good_where_the_goal_ends_an_episode_but_not_in_a_crash():
+    crash = episode(1, 4)
+    crash.terminated[0, 3], crash.reward[0, 3] = True, -6
+    plain, paid, endless = (
+        filled([episode(0, 8), crash], terminated=ends, success_bonus=bonus).sample(500)
+        for ends, bonus in ((met, 0), (met, 2), (never, 2))
+    )
+    arrived = met(plain.after.achieved_goal, plain.after.desired_goal, None)
+    crashed = (plain.after.observation[:, :2] == [1, 4]).all(axis=1)
+    assert (arrived & crashed).any()
+    assert paid.reward - plain.reward == pytest.approx(2 / (1 - DISCOUNT) * (arrived & ~crashed))
+    assert (paid.reward_range[1], endless.reward_range[1], endless.reward.max()) == (2, 0, 0)
+
+
 def test_a_fraction_of_a_step_is_taken_by_that_share_of_rows():
     batch = filled([episode(0, 8)], return_steps=2.25, strategy="none").sample(20_000)
     is_early = batch.before.observation[:, 1] < 6
