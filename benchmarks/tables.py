@@ -83,7 +83,7 @@ def learning_tables(cases: Runs, peer_rate: float) -> dict[str, str]:
 def speed_tables(speed: dict[str, Result]) -> dict[str, str]:
     def rates(name: str, result: Result) -> list[object]:
         ours = (result[key] for key in result if key.startswith("ours"))
-        beside = (f"{rate:,.0f} ({rate / result['peer']:.1f}×)" for rate in ours)  # noqa: RUF001
+        beside = (f"{rate:,.0f} ({rate / result['peer']:.2f}×)" for rate in ours)  # noqa: RUF001
         return [name, f"{result['peer']:,.0f}", *beside]
 
     def times(name: str, theirs: float, ours: float, unit: str) -> list[object]:
