@@ -47,7 +47,7 @@ class _WatchedInfo(dict[str, Any]):
         return self.read[key]
 
     def get(self, key: str, default: Any = None) -> Any:
-        return self[key] if key in self else default  # noqa: SIM401
+        return self[key] if key in self else default
 
 
 def never(achieved: Array, desired: Array, info: Array) -> Array:

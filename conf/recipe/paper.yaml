@@ -36,4 +36,4 @@ replay:
   moved_share: 0.0  # uniform sampling
   met_weight: 1.0  # likewise
   return_steps: 1  # one-step targets
-  success_bonus: 0.0  # of the task's own reward
+  success_bonus: 0.0  # the task's own reward alone
