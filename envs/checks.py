@@ -40,15 +40,15 @@ def examine(task: Task) -> Findings:
     _refuse(task, _behaviour_faults(env, spec, probe))
     with _blaming(task):
         rules = find_rules(env, spec, probe)
-        Outcome(rules).remainder(probe.before.desired_goal, probe.steps(spec))
+        goals, steps = probe.before.desired_goal, probe.steps(spec)
+        Outcome(rules).remainder(goals, steps)
+        gap = float(np.median(rules.reward(goals, goals, steps.info) - steps.reward))
     effector = None if spec.discrete else find_effector(probe.before, probe.action, probe.after)
     is_dense = bool(spec.goal_size) and len(np.unique(probe.reward)) > PROBE_STEPS / 10
     is_marked = task.shows_goal
     if is_marked is None and spec.pictures and spec.goal_size and not task.camera:
         is_marked = shows_goal(env, spec)
     has_success = not np.isnan(probe.success).all()
-    goals = probe.before.desired_goal
-    gap = float(np.median(rules.reward(goals, goals, probe.steps(spec).info) - probe.reward))
     return Findings(spec, rules, has_success, effector, is_dense, bool(is_marked), gap)
 
 
