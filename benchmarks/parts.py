@@ -28,7 +28,7 @@ def _fastest(work: Callable[[], object], number: int = 1) -> float:
     return min(timeit.repeat(work, number=number, repeat=3)) / number
 
 
-def _trainer(folder: str, *overrides: str) -> Trainer:
+def _trainer(folder: str, *overrides: str, cores: int = 2) -> Trainer:
     """With a round or more of episodes in its buffer."""
     from her.build import build_trainer
     from her.config import compose, to_settings
@@ -42,7 +42,7 @@ def _trainer(folder: str, *overrides: str) -> Trainer:
     settings = to_settings(compose(["device=cpu", *overrides]))
     findings = inspect_task(settings.env)
     settings = fit(settings, findings)
-    machine = choose_machine(settings, 2, None, bool(findings.spec.pictures))
+    machine = choose_machine(settings, cores, None, bool(findings.spec.pictures))
     UNTIL_EXIT.enter_context(machine.learning())
     simulators = Simulators(settings.env, findings.spec, 1, 60)
     run = RunFolder(Path(folder))
@@ -81,12 +81,13 @@ def learner(*overrides: str) -> dict[str, float]:
     import torch
     from torch.utils.flop_counter import FlopCounterMode
 
+    counted = _trainer(".", *overrides, cores=1).learner  # the counter sees one thread alone
     learner = _trainer(".", *overrides).learner
-    agent, learner.steps = learner.agent, 10**9
+    agent, counted.steps, learner.steps = learner.agent, 10**9, 10**9
     wide_layers = {torch.ops.mkldnn._linear_pointwise: _product_flops}  # unknown to the counter
     with FlopCounterMode(display=False, custom_mapping=wide_layers) as counter:
-        learner.update()
-    updates, seconds = agent.updates, _fastest(learner.update, 5)
+        counted.update()
+    updates, seconds = counted.agent.updates, _fastest(learner.update, 5)
     square = torch.ones(1024, 1024, dtype=agent.bench.dtype)
     peak = 2 * 1024**3 / _fastest(lambda: square @ square, 5)
     return {

@@ -10,6 +10,7 @@ from her.agents.core import Agent, Imitation
 from her.agents.curriculum import Curriculum
 from her.agents.ddpg import DeterministicActor, LowestCritic
 from her.agents.dqn import DQN
+from her.agents.lanes import TwoLanes, gain_in_lanes
 from her.agents.perception import Perception
 from her.agents.sac import MaximumEntropyActor
 from her.agents.tqc import TruncatedQuantiles
@@ -58,7 +59,10 @@ def build_agent(settings: Settings, spec: Spec, view: View, machine: Machine) ->
     estimator: Estimator = LowestCritic(judges=1 if agent.name == "td3" else None)
     if agent.quantiles > 1:
         estimator = TruncatedQuantiles(agent.dropped_quantiles)
-    return ActorCritic(settings.env, spec, view, bench, actor, estimator, perception)
+    shown = settings.demonstrations
+    is_plain = actor is DeterministicActor and not (perception or shown.dataset or shown.expert)
+    kind = TwoLanes if is_plain and gain_in_lanes(bench) else ActorCritic
+    return kind(settings.env, spec, view, bench, actor, estimator, perception)
 
 
 def build_replay(settings: Settings, findings: Findings) -> ReplayBuffer:

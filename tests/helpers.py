@@ -107,10 +107,11 @@ def prepared(*overrides):
     return fit(settings, findings), findings
 
 
-def fresh(*overrides, device="cpu"):
+def fresh(*overrides, device="cpu", threads=1):
     """A small agent and its replay buffer, a few updates old."""
     settings, findings = prepared(*SMALL, *overrides)
     machine = choose_machine(dataclasses.replace(settings, device=device), 1)
+    machine = machine._replace(learner_threads=threads)
     view = View(settings.agent.inputs, coasting=build_coasting(settings))
     agent = build_agent(settings, findings.spec, view, machine)
     replay = build_replay(settings, findings)

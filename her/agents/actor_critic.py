@@ -75,19 +75,26 @@ class ActorCritic(Agent):
         self.critic = Trained(Critics(members, abreast), settings.learning_rate)
 
     def update(self, rows: Minibatch, pace: Pace) -> tuple[Tensor, Diagnostics]:
+        error, diagnostics = self.train_critic(rows, self.targets(rows), pace)
+        if self.actor_is_due:
+            judge = partial(self._judge, rows, diagnostics["train/q"])
+            diagnostics |= self.actor.improve(rows.sensed_before, judge, pace)
+        return error, diagnostics
+
+    def targets(self, rows: Minibatch) -> Tensor:
         with torch.no_grad():
             next_action, bonus = self.actor.next_action(rows.sensed_after)
             next_value = self.estimator.cautious(self.critic.target(rows.after, next_action))
-            target = self.bounded(rows.reward + rows.discount * (next_value + bonus))
-        value = self.critic.online(rows.before, rows.action)
-        loss = (rows.weight * self.estimator.loss(value, target)).mean()
-        self.critic.minimise(loss, pace, rows.before)
+            return self.bounded(rows.reward + rows.discount * (next_value + bonus))
 
-        diagnostics = {"loss/critic": loss, "train/q": value}
-        if self.actor_is_due:
-            judge = partial(self._judge, rows, value)
-            diagnostics |= self.actor.improve(rows.sensed_before, judge, pace)
-        return target.mean(dim=1) - value.detach().mean(dim=(1, 2)), diagnostics
+    def train_critic(
+        self, rows: Minibatch, targets: Tensor, pace: Pace
+    ) -> tuple[Tensor, Diagnostics]:
+        value = self.critic.online(rows.before, rows.action)
+        loss = (rows.weight * self.estimator.loss(value, targets)).mean()
+        self.critic.minimise(loss, pace, rows.before)
+        error = targets.mean(dim=1) - value.detach().mean(dim=(1, 2))
+        return error, {"loss/critic": loss, "train/q": value}
 
     def _judge(self, rows: Minibatch, taken_value: Tensor, action: Tensor) -> Tensor:
         """What the actor raises: its action's value, less its distance from a better example."""

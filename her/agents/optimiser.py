@@ -31,6 +31,7 @@ class Adam:
         self._slopes = [part.view_as(leaf) for part, leaf in zip(parts, self.leaves, strict=True)]
         self.mean, self.square = torch.zeros_like(self.weights), torch.zeros_like(self.weights)
         self.steps = self.weights.new_zeros(())
+        self.waits = False  # for a call of `step`, while another thread may be reading the weights
 
     def minimise(self, loss: Tensor, pace: Pace = 1.0, inputs: Tensor | None = None) -> None:
         """One step on these parameters alone, at `pace` times the learning rate.
@@ -42,6 +43,10 @@ class Adam:
         else:
             slopes = list(torch.autograd.grad(loss, self.leaves))
         torch._foreach_copy_(self._slopes, slopes)
+        if not self.waits:
+            self.step(pace)
+
+    def step(self, pace: Pace) -> None:
         self.steps += 1
         torch._fused_adam_(
             [self.weights], [self._gradient], [self.mean], [self.square], [], [self.steps],
@@ -77,8 +82,8 @@ class Trained[Network: nn.Module](Adam):
             network.stacks = [s.detach().requires_grad_() for s in network.stacked(self.weights)]
             self.leaves, self._slopes = network.stacks, network.stacked(self._gradient)
 
-    def minimise(self, loss: Tensor, pace: Pace = 1.0, inputs: Tensor | None = None) -> None:
-        super().minimise(loss, pace, inputs)
+    def step(self, pace: Pace) -> None:
+        super().step(pace)
         _refresh(self.copies)
 
     def set_weights(self, weights: Tensor) -> None:
