@@ -18,8 +18,8 @@ from her.envs.base import Array
 
 
 def gain_in_lanes(bench: Workbench) -> bool:
-    """Only lanes of about equal work do, each with half of the threads."""
-    is_balanced = bench.settings.critics == bench.settings.actor_every <= 2
+    """Each takes half of the threads. More critics or a rarer actor would leave one idle."""
+    is_balanced = bench.settings.critics <= 2 and bench.settings.actor_every <= 2
     return is_balanced and bench.device.type == "cpu" and bench.threads % 2 == 0
 
 

@@ -10,9 +10,7 @@ from her.agents.lanes import TwoLanes
 from her.resume import resume_run
 
 POINT_TASK = ("env=gym", POINT)
-BALANCED = pytest.mark.parametrize(
-    "kind", ["agent.actor_every=1", "agent=td3", "agent=td3 agent.precision=bf16"]
-)
+KINDS = ["agent=td3", "agent=td3 agent.actor_every=1 agent.precision=bf16", "agent.actor_every=1"]
 
 
 @pytest.fixture(autouse=True)
@@ -30,7 +28,7 @@ def delayed(work):
     return slow
 
 
-@BALANCED
+@pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("head_start", [0, 14])
 def test_lanes_learn_what_one_does_if_it_takes_both_steps_last(kind, head_start):
     options = *POINT_TASK, *kind.split(), "agent.target_every=100"
@@ -52,7 +50,7 @@ def test_lanes_learn_what_one_does_if_it_takes_both_steps_last(kind, head_start)
     np.testing.assert_equal(alone.state_dict(), lanes.state_dict())
 
 
-@BALANCED
+@pytest.mark.parametrize("kind", [*KINDS, "agent=ddpg"])
 def test_it_does_not_matter_which_lane_is_slower(kind):
     options = *POINT_TASK, *kind.split(), "agent.target_every=1"
     (one, replay), (other, _) = (fresh(*options, threads=2) for _ in range(2))
@@ -82,10 +80,12 @@ def test_a_run_in_lanes_resumes_exactly(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("overrides", "threads", "has_lanes"),
     [
-        ("agent=td3", 2, True),
+        ("agent=ddpg", 2, True),
+        ("agent=td3", 4, True),
         ("agent=td3", 1, False),
         ("agent=td3", 3, False),
-        ("agent=td3 agent.actor_every=1", 2, False),
+        ("agent=td3 agent.actor_every=3", 2, False),
+        ("agent=td3 agent.critics=3", 2, False),
         ("agent=td3 demonstrations.expert=toys:expert", 2, False),
         ("agent=td3 demonstrations.dataset=shown-v0", 2, False),
         ("agent=sac", 2, False),  # its actor draws noise too
