@@ -1,6 +1,5 @@
 """DDPG and TD3 in two lanes of work, which use several cores better than split products do."""
 
-import itertools
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -36,7 +35,6 @@ class TwoLanes(ActorCritic):
         self._halve_threads = partial(torch.set_num_threads, self.bench.threads // 2)
         self._side_lane = ThreadPoolExecutor(1, initializer=self._halve_threads)
         self._coming: deque[Minibatch] = deque()
-        self._coming_targets: deque[Tensor] = deque()
 
     def learn(self, batch: Batch) -> tuple[Array, dict[str, float]]:
         self._halve_threads()
@@ -49,7 +47,7 @@ class TwoLanes(ActorCritic):
         if self.actor_is_due:
             judge = partial(self.values, self.critic.online, rows.before)
             aside = self._side_lane.submit(self.actor.improve, rows.before, judge, pace)
-        targets = self._coming_targets.popleft() if self._coming_targets else self.targets(rows)
+        targets = self.targets(rows) if rows.targets is None else rows.targets
         if not self.actor_is_due:
             aside = self._side_lane.submit(self._look_ahead)
         error, diagnostics = self.train_critic(rows, targets, pace)
@@ -67,6 +65,7 @@ class TwoLanes(ActorCritic):
 
     def _look_ahead(self) -> Diagnostics:
         """As far as the next update that leaves this lane free."""
-        known, needed = len(self._coming_targets), self.settings.actor_every
-        self._coming_targets += map(self.targets, itertools.islice(self._coming, known, needed))
+        for place in range(min(self.settings.actor_every, len(self._coming))):
+            if (rows := self._coming[place]).targets is None:
+                self._coming[place] = rows._replace(targets=self.targets(rows))
         return {}

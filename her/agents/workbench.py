@@ -30,7 +30,7 @@ class Minibatch(NamedTuple):
     discount: Tensor
     weight: Tensor
     exemplary: Tensor
-    targets: Tensor | None = None  # for DQN: [rows, actions], by the action that comes next
+    targets: Tensor | None = None  # if found ahead; DQN has one for each action that may come next
 
 
 @dataclass
